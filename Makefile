@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/installed
+
+.PHONY: lab setup test test-browser lint save bench pins
+
+lab: $(READY)
+	$(BIN)/jupyter lab --ServerApp.root_dir=. notebooks/00_start_here.ipynb
+
+setup: $(READY)
+
+test: $(READY)
+	$(BIN)/python -m pytest
+
+test-browser: $(READY)
+	$(BIN)/python -m pytest -m browser tests/browser
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# make save LESSONS="01 04"
+save: $(READY)
+	$(BIN)/python -m scripts.save_lessons $(LESSONS)
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.lessons $(LESSONS)
+
+# Needs uv. One file pins every supported Python and system.
+pins:
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-annotate --no-header --quiet --output-file constraints.txt
+
+$(READY): pyproject.toml constraints.txt
+	@test -x $(BIN)/pip || $(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+		echo "Chains and Trees needs Python 3.11 or newer; '$(PYTHON)' is $$($(PYTHON) -V 2>&1)."; \
+		echo "Install a newer one and name it, for example: make lab PYTHON=python3.12"; \
+		exit 1; } >&2
+	test -x $(BIN)/pip || $(PYTHON) -m venv --clear .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[test]'
+	touch $@

@@ -1,0 +1,1 @@
+"""The algorithms of Chains and Trees. Import what you need: `from course_utils import markov`."""

@@ -1,0 +1,1 @@
+"""Checks for the exercises, a module per lesson."""

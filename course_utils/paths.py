@@ -1,0 +1,15 @@
+"""Where the lessons and their data are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries both folders inside the package; a checkout keeps them beside it.
+_ROOT = _PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent
+
+DATA = _ROOT / "data"
+NOTEBOOKS = _ROOT / "notebooks"
+
+
+def lessons() -> list[Path]:
+    """The lesson notebooks, in course order."""
+    return sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))

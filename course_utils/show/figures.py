@@ -1,0 +1,85 @@
+"""The course's one figure style. Importing it also styles the reader's own plots."""
+
+from io import BytesIO
+from typing import Any
+
+import matplotlib
+from cycler import cycler
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from course_utils.show.views import Picture
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+RED = "#D55E00"
+PURPLE = "#CC79A7"
+SKY = "#56B4E9"
+COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY)
+INK = "#222222"
+GREY = "#777777"
+PALE = "#DDDDDD"
+
+matplotlib.rcParams.update(
+    {
+        "figure.dpi": 100,
+        "figure.facecolor": "white",
+        "figure.titlesize": 15,
+        "figure.titleweight": "bold",
+        "font.size": 13,
+        "text.color": INK,
+        "axes.prop_cycle": cycler(color=COLOURS),
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.titlesize": 14,
+        "axes.titleweight": "bold",
+        "axes.titlelocation": "left",
+        "axes.titley": 1.0,  # spares matplotlib a slow search for a free place
+        "axes.titlepad": 10,
+        "xtick.labelsize": 12,
+        "ytick.labelsize": 12,
+        "legend.fontsize": 12,
+        "legend.frameon": False,
+        "lines.linewidth": 2.2,
+        "image.cmap": "Blues",
+    }
+)
+
+
+def new_figure(
+    rows: int = 1,
+    columns: int = 1,
+    *,
+    size: tuple[float, float] = (9, 4),
+    margins: dict[str, float] | None = None,
+    **subplot_options: Any,
+) -> tuple[Figure, Any]:
+    """A figure and its axes, like `pyplot.subplots` but with no global state.
+
+    Fixed `margins` (as for `subplots_adjust`) suit a figure behind a control: the axes hold
+    still between frames, and it draws in about half the time of an automatic layout.
+    """
+    figure = Figure(figsize=size, layout=None if margins else "constrained")
+    axes = figure.subplots(rows, columns, **subplot_options)
+    if margins:
+        figure.subplots_adjust(**margins)
+    return figure, axes
+
+
+def picture(figure: Figure, alt: str) -> Picture:
+    """Render a figure. `alt` tells someone who cannot see it what it shows."""
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()  # savefig would lay the figure out twice and stamp a version into the file
+    png = BytesIO()
+    Image.frombytes("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba())).convert(
+        "RGB"
+    ).save(png, "PNG")
+    return Picture(png.getvalue(), alt, figure)
+
+
+def literal(text: object) -> str:
+    """A reader's label, kept from being typeset as mathematics."""
+    return str(text).replace("$", r"\$")

@@ -1,0 +1,61 @@
+"""What a cell or a control can show. Each view carries a description in words."""
+
+from base64 import b64encode
+from dataclasses import dataclass, field
+from html import escape
+from typing import Any
+
+from matplotlib.figure import Figure
+
+Bundle = tuple[dict[str, Any], dict[str, Any]]  # Jupyter's (data, metadata), keyed by MIME type
+
+
+def data_uri(content: bytes, mime_type: str) -> str:
+    return f"data:{mime_type};base64,{b64encode(content).decode()}"
+
+
+def image_tag(content: bytes, mime_type: str, alt: str) -> str:
+    source = data_uri(content, mime_type)
+    return f'<img src="{source}" alt="{escape(alt)}" style="max-width:100%">'
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A rendered figure. `figure.savefig(...)` exports it in another size or format."""
+
+    png: bytes = field(repr=False)
+    alt: str
+    figure: Figure = field(repr=False, compare=False)
+
+    @property
+    def html(self) -> str:
+        return image_tag(self.png, "image/png", self.alt)
+
+    def _repr_mimebundle_(self, **_: Any) -> Bundle:
+        data = {"image/png": b64encode(self.png).decode(), "text/plain": self.alt}
+        return data, {"image/png": {"alt": self.alt}}
+
+
+@dataclass(frozen=True)
+class Markup:
+    """HTML such as a score, a sound or a table. Its maker escapes any text that goes in."""
+
+    html: str = field(repr=False)
+    alt: str
+
+    def _repr_mimebundle_(self, **_: Any) -> Bundle:
+        return {"text/html": self.html, "text/plain": self.alt}, {}
+
+
+View = Picture | Markup
+
+
+def message(text: str) -> Markup:
+    """Plain text, shown as typed."""
+    return Markup(f'<p style="white-space:pre-wrap;line-height:1.4">{escape(text)}</p>', text)
+
+
+def stack(*views: View) -> Markup:
+    """Several views, one under another."""
+    html = "".join(f"<div>{view.html}</div>" for view in views)
+    return Markup(html, "\n".join(view.alt for view in views))

@@ -1,0 +1,135 @@
+"""Work every control of a lesson, inside its kernel, as a restless reader would."""
+
+import json
+from collections.abc import Iterator
+from copy import deepcopy
+from datetime import UTC, datetime
+from itertools import combinations, product
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import ipywidgets as widgets
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
+
+from course_utils.show.controls import Drawing
+
+AWKWARD_TEXTS = ("", " ", "<b>$\\frac{$ & “é” 🎃</b>", "a" * 5000)
+AWKWARD_FILES = {"empty.mid": b"", "<b>noise.xml": bytes(range(256))}
+MOST_OPTIONS = 12  # a longer list is sampled evenly, ends included
+
+_PASSIVE = (widgets.Box, widgets.HTML, widgets.Label, widgets.IntProgress, widgets.FloatProgress)
+_SLIDERS = (widgets.IntSlider, widgets.FloatSlider, widgets.SelectionSlider)
+_created: list[widgets.Widget] = []
+
+Setting = dict[str, Any]  # trait name to value
+
+
+def with_controls_driven(notebook: NotebookNode) -> NotebookNode:
+    """A copy with one cell before and one after. The last prints `drive()` as JSON."""
+    root = str(Path(__file__).resolve().parents[1])
+    watch = (
+        f"import sys; sys.path.append({root!r})\n"
+        "from scripts import drive_controls as _driver; _driver.watch()"
+    )
+    notebook = deepcopy(notebook)
+    notebook.cells = [new_code_cell(watch), *notebook.cells, new_code_cell("_driver.report()")]
+    return notebook
+
+
+def watch() -> None:
+    widgets.Widget.on_widget_constructed(_created.append)
+
+
+def report() -> None:
+    print(json.dumps(drive(_created)))
+
+
+def drive(created: list[widgets.Widget]) -> list[dict[str, Any]]:
+    """Try each control's extremes, alone and in pairs within a panel.
+
+    Returns a record per control: its name, whether it is a slider, and each change's seconds.
+    """
+    shown = [widget for widget in created if isinstance(widget, widgets.DOMWidget)]
+    nested = {child for widget in shown for child in getattr(widget, "children", ())}
+    records = []
+    for panel in (widget for widget in shown if widget not in nested):
+        controls = list(_controls_in(panel))
+        buttons = [control for control in controls if isinstance(control, widgets.Button)]
+        inputs = [control for control in controls if control not in buttons]
+        seconds: dict[widgets.Widget, list[float]] = {control: [] for control in controls}
+        _press(buttons)
+        for control in inputs:
+            start = _current(control)
+            for setting in extremes(control):
+                _apply(control, setting, seconds[control])
+                _press(buttons)
+            _apply(control, start, seconds[control])
+        for first, second in combinations(inputs, 2):
+            for end, other_end in product((0, -1), repeat=2):
+                _apply(first, extremes(first)[end], seconds[first])
+                _apply(second, extremes(second)[other_end], seconds[second])
+        records += [
+            {
+                "control": getattr(control, "description", "") or type(control).__name__,
+                "slider": isinstance(control, _SLIDERS),
+                "seconds": seconds[control],
+            }
+            for control in controls
+        ]
+    return records
+
+
+def extremes(control: widgets.Widget) -> list[Setting]:
+    """Settings to try. A kind of control that is not known here is an error, never skipped."""
+    if isinstance(control, Drawing):
+        return control.extremes()
+    if hasattr(control, "options"):
+        last = len(control.options) - 1
+        spread = {round(last * i / (MOST_OPTIONS - 1)) for i in range(MOST_OPTIONS)}
+        return [{"index": index} for index in sorted(spread)] if control.options else [{}]
+    values: tuple[Any, ...]
+    if isinstance(control, widgets.FileUpload):
+        values = (*(_upload(name, content) for name, content in AWKWARD_FILES.items()), ())
+    elif isinstance(control, widgets.Text | widgets.Textarea):
+        values = AWKWARD_TEXTS
+    elif isinstance(control, widgets.Checkbox | widgets.ToggleButton):
+        values = (False, True)
+    elif hasattr(control, "max"):
+        values = (control.min, type(control.value)((control.min + control.max) / 2), control.max)
+    else:
+        raise TypeError(f"Teach drive_controls.extremes about {type(control).__name__}.")
+    return [{"value": value} for value in values]
+
+
+def _controls_in(widget: widgets.Widget) -> Iterator[widgets.Widget]:
+    if not isinstance(widget, _PASSIVE):
+        yield widget
+    for child in getattr(widget, "children", ()):
+        yield from _controls_in(child)
+
+
+def _current(control: widgets.Widget) -> Setting:
+    return {name: getattr(control, name) for setting in extremes(control) for name in setting}
+
+
+def _apply(control: widgets.Widget, setting: Setting, seconds: list[float]) -> None:
+    if all(getattr(control, name) == value for name, value in setting.items()):
+        return  # no callback runs, so there is nothing to time
+    started = perf_counter()
+    for name, value in setting.items():
+        setattr(control, name, value)
+    seconds.append(perf_counter() - started)
+
+
+def _press(buttons: list[widgets.Button]) -> None:
+    for button in buttons:
+        if not button.disabled:
+            button.click()
+
+
+def _upload(name: str, content: bytes) -> tuple[dict[str, Any]]:
+    modified = datetime.fromtimestamp(0, UTC)
+    details = {"name": name, "type": "", "size": len(content), "last_modified": modified}
+    return ({**details, "content": memoryview(content)},)
