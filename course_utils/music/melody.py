@@ -1,0 +1,121 @@
+"""A melody: one note at a time, each with a pitch and a length."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from numbers import Real
+from typing import Any, Self
+
+LONGEST_NOTE = 256  # quarter notes
+_FINEST_DIVISION = 1000  # of a quarter note
+_SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
+_ACCIDENTALS = {"": 0, "#": 1, "♯": 1, "##": 2, "b": -1, "♭": -1, "bb": -2}
+
+
+@dataclass(frozen=True, repr=False)
+class Melody:
+    """Notes played one after another, with no gaps.
+
+    pitches:   MIDI numbers. Middle C is 60, and a semitone is 1.
+    durations: lengths in quarter notes, one for each pitch.
+    metre:     the time signature, such as "6/8".
+    sharps:    the key signature: 2 is two sharps and -1 is one flat.
+    pickup:    how many quarter notes come before the first bar line.
+    """
+
+    pitches: tuple[int, ...]
+    durations: tuple[float, ...]
+    title: str = ""
+    metre: str = "4/4"
+    sharps: int = 0
+    pickup: float = 0.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "pitches", tuple(map(_checked_pitch, self.pitches)))
+        object.__setattr__(self, "durations", tuple(map(_checked_duration, self.durations)))
+        if not self.pitches:
+            raise ValueError("A melody needs at least one note.")
+        if len(self.pitches) != len(self.durations):
+            raise ValueError(
+                f"There are {len(self.pitches)} pitches but {len(self.durations)} durations. "
+                "Give one duration for each pitch."
+            )
+        if self.sharps not in range(-7, 8):
+            raise ValueError(f"sharps is {self.sharps!r}. Give -7 (seven flats) to 7.")
+        bar = bar_length(self.metre)
+        if not 0 <= self.pickup < bar:
+            raise ValueError(
+                f"The pickup is {self.pickup}. It must be at least 0 and shorter than a bar of "
+                f"{self.metre}, which is {float(bar):g} quarter notes."
+            )
+
+    @classmethod
+    def from_names(
+        cls, names: str | Iterable[str], durations: Iterable[float] | None = None, **details: Any
+    ) -> Self:
+        """`Melody.from_names("C D F#4 Bb3", [1, 1, 0.5, 1.5])`. Lengths default to quarters."""
+        pitches = tuple(map(note_number, names.split() if isinstance(names, str) else names))
+        lengths = (1.0,) * len(pitches) if durations is None else tuple(durations)
+        return cls(pitches, lengths, **details)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(note_name(pitch, self.sharps) for pitch in self.pitches)
+
+    def __len__(self) -> int:
+        return len(self.pitches)
+
+    def __repr__(self) -> str:
+        opening = " ".join(self.names[:12]) + (" ..." if len(self) > 12 else "")
+        notes = "1 note" if len(self) == 1 else f"{len(self)} notes"
+        return f"{self.title or 'Melody'} ({notes} in {self.metre}): {opening}"
+
+
+def note_number(name: str) -> int:
+    """The MIDI number of a name such as "F#5". With no octave, it is the one from middle C up."""
+    match = re.fullmatch(r"([A-Ga-g])(##|bb|[#b♯♭]?)(-1|\d)?", str(name))
+    if not match:
+        raise ValueError(f"{name!r} is not a note name. Write names such as C, F#, Bb3 or G5.")
+    letter, accidental, octave = match.groups("4")
+    return 12 * (int(octave) + 1) + _SEMITONES[letter.upper()] + _ACCIDENTALS[accidental]
+
+
+def note_name(pitch: int, sharps: int = 0) -> str:
+    """The name of a MIDI number, spelt to suit a key signature: 70 is "Bb4", or "A#4" in D."""
+    # Of the twelve neighbouring fifths around the key (Eb to G# in C), one has this pitch.
+    fifths = (7 * pitch - sharps + 3) % 12 + sharps - 3
+    shift, position = divmod(fifths + 1, 7)
+    accidental = "#" * shift + "b" * -shift
+    return f"{'FCGDAEB'[position]}{accidental}{(pitch - shift) // 12 - 1}"
+
+
+def bar_length(metre: str) -> Fraction:
+    """The length of a bar in quarter notes."""
+    match = re.fullmatch(r"([1-9]\d?)/(1|2|4|8|16|32|64)", str(metre))
+    if not match:
+        raise ValueError(f"{metre!r} is not a metre. Write one such as '4/4', '3/4' or '6/8'.")
+    return Fraction(4 * int(match[1]), int(match[2]))
+
+
+def exact(length: float) -> Fraction:
+    """A length as a fraction, so that three triplets add up to exactly one beat."""
+    return Fraction(float(length)).limit_denominator(_FINEST_DIVISION)
+
+
+def _checked_pitch(pitch: Any) -> int:
+    if pitch not in range(128):
+        raise ValueError(
+            f"The pitch {pitch!r} is not a MIDI number, a whole number from 0 to 127. "
+            "For note names, use Melody.from_names."
+        )
+    return int(pitch)
+
+
+def _checked_duration(duration: Any) -> float:
+    if not (isinstance(duration, Real) and 1 / _FINEST_DIVISION <= float(duration) <= LONGEST_NOTE):
+        raise ValueError(
+            f"The duration {duration!r} is not a number of quarter notes from "
+            f"{1 / _FINEST_DIVISION} to {LONGEST_NOTE}."
+        )
+    return float(duration)

@@ -1,0 +1,94 @@
+"""Melodies to see, engraved by verovio."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import verovio
+
+from course_utils.music.melody import Melody
+from course_utils.music.writing import Marks, to_musicxml
+from course_utils.show.sound import check_voices, sound
+from course_utils.show.views import Markup, image_tag, stack
+
+MOST_NOTES = 2000
+NoteMarks = Mapping[Any, str]  # keyed by a note of the first voice, or by (voice, note)
+
+_LAYOUT = {
+    "inputFrom": "musicxml",
+    "scale": 40,
+    "pageWidth": 2200,
+    "pageHeight": 60000,
+    "adjustPageHeight": True,
+    "adjustPageWidth": True,
+    "pageMarginTop": 20,
+    "pageMarginBottom": 20,
+    "header": "none",
+    "footer": "none",
+    "spacingSystem": 2,
+    "spacingStaff": 8,
+    "svgFormatRaw": True,
+    "svgRemoveXlink": True,
+}
+
+
+def score(
+    *voices: Melody, alt: str, colours: NoteMarks | None = None, labels: NoteMarks | None = None
+) -> Markup:
+    """Engrave each voice on its own staff, in the metre and pickup of the first.
+
+    `colours={3: "#D55E00"}` colours note 3 of the first voice, counting from 0, and
+    `labels={(1, 0): "IV"}` writes under the first note of the second voice.
+    """
+    check_voices(voices)
+    notes = sum(map(len, voices))
+    if notes > MOST_NOTES:
+        raise ValueError(f"There are {notes} notes to engrave, and the limit is {MOST_NOTES}.")
+    musicxml = to_musicxml(voices, colours=_marks(colours, voices), labels=_marks(labels, voices))
+    engraver = _engraver()
+    engraver.resetXmlIdSeed(1)
+    if not engraver.loadData(musicxml):
+        raise ValueError("These notes cannot be engraved. Try simpler durations.")
+    pages = [engraver.renderToSVG(page + 1) for page in range(engraver.getPageCount())]
+    return Markup("".join(image_tag(_trimmed(svg), "image/svg+xml", alt) for svg in pages), alt)
+
+
+def play(
+    *voices: Melody,
+    alt: str,
+    tempo: float = 120,
+    colours: NoteMarks | None = None,
+    labels: NoteMarks | None = None,
+) -> Markup:
+    """The `score`, with its `sound` beneath it."""
+    player = sound(*voices, alt=alt, tempo=tempo)
+    return Markup(stack(score(*voices, alt=alt, colours=colours, labels=labels), player).html, alt)
+
+
+def _marks(marks: NoteMarks | None, voices: Sequence[Melody]) -> Marks:
+    placed = {}
+    for place, mark in (marks or {}).items():
+        voice, note = place if isinstance(place, tuple) else (0, place)
+        if voice not in range(len(voices)) or note not in range(len(voices[voice])):
+            raise ValueError(
+                f"There is no note {note!r} in voice {voice!r}. Both count from 0, and the "
+                f"voices have {', '.join(str(len(each)) for each in voices)} notes."
+            )
+        placed[voice, note] = str(mark)
+    return placed
+
+
+@cache
+def _engraver() -> verovio.toolkit:
+    """One toolkit serves every score, since loading its fonts is slow."""
+    verovio.enableLog(verovio.LOG_OFF)
+    engraver = verovio.toolkit()
+    engraver.setOptions(_LAYOUT)
+    return engraver
+
+
+def _trimmed(svg: str) -> bytes:
+    """Drop the ids that nothing refers to, and add a background for dark themes."""
+    svg = re.sub(r'<g id="[^"]*" class=', "<g class=", svg)
+    return svg.replace("<svg ", '<svg style="background:white" ', 1).encode()

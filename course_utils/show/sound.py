@@ -1,0 +1,71 @@
+"""Melodies to hear, on a small synthesized instrument between a harp and a piano."""
+
+from collections.abc import Sequence
+from html import escape
+from io import BytesIO
+
+import numpy as np
+import soundfile
+from numpy.typing import NDArray
+
+from course_utils.music.melody import Melody
+from course_utils.music.writing import check_tempo
+from course_utils.show.views import Markup, data_uri
+
+SAMPLE_RATE = 16_000
+LONGEST_SOUND = 300  # seconds
+RELEASE = 0.15  # seconds for which a note rings on after its end
+_ATTACK = 0.006  # seconds; a sudden start would click
+_HARMONICS = (1.0, 0.5, 0.28, 0.14, 0.08, 0.04)
+_ACCOMPANIMENT = 0.6  # the loudness of the other voices beside the first
+
+
+def sound(*voices: Melody, alt: str, tempo: float = 120) -> Markup:
+    """A player for voices that start together. `tempo` is in quarter notes a minute."""
+    mp3 = BytesIO()
+    soundfile.write(
+        mp3,
+        waveform(voices, tempo),
+        SAMPLE_RATE,
+        format="MP3",
+        bitrate_mode="CONSTANT",  # a browser then knows the length and can seek exactly
+        compression_level=0.88,
+    )
+    source = data_uri(mp3.getvalue(), "audio/mpeg")
+    return Markup(f'<audio controls src="{source}" aria-label="{escape(alt)}"></audio>', alt)
+
+
+def waveform(voices: Sequence[Melody], tempo: float) -> NDArray[np.float32]:
+    """The voices mixed, as samples between -1 and 1."""
+    check_voices(voices)
+    check_tempo(tempo)
+    seconds = max(sum(voice.durations) for voice in voices) * 60 / tempo
+    if seconds > LONGEST_SOUND:
+        raise ValueError(
+            f"This would play for {seconds:.0f} seconds, and the limit is {LONGEST_SOUND}. "
+            "Play fewer notes, or raise the tempo."
+        )
+    mix = np.zeros(round((seconds + RELEASE) * SAMPLE_RATE) + 1, dtype=np.float32)
+    for number, voice in enumerate(voices):
+        # Rounding the onsets, and not the lengths, keeps the voices from drifting apart.
+        edges = np.rint(np.cumsum([0, *voice.durations]) * 60 / tempo * SAMPLE_RATE).astype(int)
+        for pitch, start, end in zip(voice.pitches, edges[:-1], edges[1:], strict=True):
+            tone = _tone(pitch, end - start)
+            mix[start : start + len(tone)] += tone * (_ACCOMPANIMENT if number else 1)
+    return mix * (0.8 / max(float(np.abs(mix).max()), 1))
+
+
+def check_voices(voices: Sequence[Melody]) -> None:
+    if not voices or not all(isinstance(voice, Melody) for voice in voices):
+        raise ValueError("Give one or more Melody objects, each as an argument of its own.")
+
+
+def _tone(pitch: int, held_samples: int) -> NDArray[np.float32]:
+    time = np.arange(held_samples + round(RELEASE * SAMPLE_RATE), dtype=np.float32) / SAMPLE_RATE
+    frequency = 440 * 2 ** ((pitch - 69) / 12)
+    tone = np.zeros_like(time)
+    for harmonic, strength in enumerate(_HARMONICS, start=1):
+        if harmonic * frequency < SAMPLE_RATE / 2:  # higher ones would fold back, out of tune
+            fading = strength * np.exp(-0.9 * harmonic * time)
+            tone += fading * np.sin(2 * np.pi * harmonic * frequency * time)
+    return tone * np.minimum(time / _ATTACK, 1) * np.minimum(time[::-1] / RELEASE, 1) ** 3
