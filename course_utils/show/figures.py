@@ -73,10 +73,10 @@ def picture(figure: Figure, alt: str) -> Picture:
     """Render a figure. `alt` tells someone who cannot see it what it shows."""
     canvas = FigureCanvasAgg(figure)
     canvas.draw()  # savefig would lay the figure out twice and stamp a version into the file
+    image = Image.frombytes("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba()))
     png = BytesIO()
-    Image.frombytes("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba())).convert(
-        "RGB"
-    ).save(png, "PNG")
+    # A palette makes the file about a quarter of the size, with no visible loss.
+    image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(png, "PNG")
     return Picture(png.getvalue(), alt, figure)
 
 

@@ -32,7 +32,9 @@ class Picture:
         return image_tag(self.png, "image/png", self.alt)
 
     def _repr_mimebundle_(self, **_: Any) -> Bundle:
-        data = {"image/png": b64encode(self.png).decode(), "text/plain": self.alt}
+        # JupyterLab ignores a bare PNG's alt text, so it is given the HTML as well.
+        png = b64encode(self.png).decode()
+        data = {"image/png": png, "text/html": self.html, "text/plain": self.alt}
         return data, {"image/png": {"alt": self.alt}}
 
 
