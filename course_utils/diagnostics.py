@@ -1,0 +1,150 @@
+"""How far to trust a sampler's output: autocorrelation, effective sample size and R-hat.
+
+`chains` holds one number per step, with a row for each chain and the burn-in already removed.
+The estimators are those of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021).
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import signal, stats
+
+FEWEST_STEPS = 4  # each half of a chain needs two values to have a variance
+
+
+def autocorrelation(chain: ArrayLike) -> np.ndarray:
+    """The correlation of one chain with itself 0, 1, ..., N - 1 steps later."""
+    rows = _as_rows(chain)
+    if len(rows) > 1:
+        raise ValueError(f"Autocorrelation is for one chain at a time, not {len(rows)}.")
+    _require_movement(rows)
+    covariance = _autocovariance(rows[0])
+    return covariance / covariance[0]
+
+
+def effective_sample_size(chains: ArrayLike) -> float:
+    """How many independent draws would estimate the mean as well as these chains, or this one.
+
+    That is N / tau, where tau = 1 + 2 (rho_1 + rho_2 + ...) sums the autocorrelations.
+    """
+    halves = _halves(_as_rows(chains))
+    length = halves.shape[1]
+    within, pooled = _variances(halves)
+    # Measured against the pooled variance, chains that disagree look correlated at every lag.
+    covariance = np.mean([_autocovariance(half) for half in halves], axis=0)
+    rho = 1 - (within - covariance) / pooled
+    rho[0] = 1
+
+    # Geyer's rule. In a reversible chain the sums of neighbouring pairs are positive and
+    # falling, so where the estimates stop being so, they are noise.
+    pairs = rho[: length - length % 2].reshape(-1, 2).sum(axis=1)
+    last = max(0, (length - 3) // 2)
+    stop = next((k for k in range(last) if pairs[k] <= 0), last)
+    tau = 2 * np.minimum.accumulate(pairs[:stop]).sum() - 1 + max(rho[2 * stop], 0)
+    # A chain that zigzags can beat independent draws, but its estimated tau may fall to zero.
+    return float(halves.size / max(tau, 1 / np.log10(halves.size)))
+
+
+def split_r_hat(chains: ArrayLike) -> float:
+    """The spread of all the half-chains together, over the spread within each of them."""
+    return _spread_ratio(_halves(_several(chains)))
+
+
+def r_hat(chains: ArrayLike) -> float:
+    """Split R-hat on ranks, which also notices chains that share a centre but differ in width.
+
+    Chains that agree give less than 1.01. Chains frozen in different places give infinity.
+    """
+    halves = _halves(_several(chains))
+    distances = np.abs(halves - np.median(halves))
+    return max(_spread_ratio(_normal_scores(values)) for values in (halves, distances))
+
+
+def summary(chains: ArrayLike, names: Sequence[str]) -> pd.DataFrame:
+    """Estimates and diagnostics, a row per parameter. `chains` is (chains, steps, parameters)."""
+    values = _as_numbers(chains)
+    if values.ndim != 3 or values.shape[2] != len(names):
+        raise ValueError(
+            f"For {len(names)} names the shape must be (chains, steps, {len(names)}), "
+            f"not {values.shape}."
+        )
+    rows = []
+    for draws in np.moveaxis(values, 2, 0):
+        size, agreement = round(effective_sample_size(draws)), r_hat(draws)
+        rows.append((draws.mean(), *np.quantile(draws, [0.05, 0.95]), size, agreement))
+    return pd.DataFrame(rows, index=list(names), columns=["mean", "5%", "95%", "ESS", "R-hat"])
+
+
+def _autocovariance(chain: np.ndarray) -> np.ndarray:
+    centred = chain - chain.mean()
+    return signal.correlate(centred, centred, method="fft")[len(chain) - 1 :] / len(chain)
+
+
+def _variances(rows: np.ndarray) -> tuple[float, float]:
+    """The mean variance within a row, and the estimate that adds the variance between rows."""
+    length = rows.shape[1]
+    within = rows.var(axis=1, ddof=1).mean()
+    return within, within * (length - 1) / length + rows.mean(axis=1).var(ddof=1)
+
+
+def _spread_ratio(rows: np.ndarray) -> float:
+    if not np.ptp(rows, axis=1).any():
+        return np.inf if np.ptp(rows) else 1.0
+    within, pooled = _variances(rows)
+    return float(np.sqrt(pooled / within))
+
+
+def _normal_scores(values: np.ndarray) -> np.ndarray:
+    """Each value's rank, turned into the matching quantile of a normal (Blom's formula)."""
+    ranks = stats.rankdata(values).reshape(values.shape)
+    return stats.norm.ppf((ranks - 3 / 8) / (values.size + 1 / 4))
+
+
+def _halves(rows: np.ndarray) -> np.ndarray:
+    """Cut each chain in two, so that one that is still drifting disagrees with itself."""
+    half = rows.shape[1] // 2
+    halves = np.vstack([rows[:, :half], rows[:, -half:]])
+    _require_movement(halves)
+    return halves
+
+
+def _require_movement(rows: np.ndarray) -> None:
+    if not np.ptp(rows):
+        raise ValueError(
+            "The value never changes, so there is nothing to measure. "
+            "If the sampler rejected every proposal, try smaller steps."
+        )
+
+
+def _several(chains: ArrayLike) -> np.ndarray:
+    rows = _as_rows(chains)
+    if len(rows) < 2:
+        raise ValueError("R-hat compares chains. Give at least two, from different starts.")
+    return rows
+
+
+def _as_rows(chains: ArrayLike) -> np.ndarray:
+    values = _as_numbers(chains)
+    rows = np.atleast_2d(values)
+    # More chains than steps is almost surely one run's (steps, parameters) array.
+    if rows.ndim != 2 or not rows.size or rows.shape[1] < max(FEWEST_STEPS, len(rows)):
+        raise ValueError(
+            f"Give one parameter at a time, a row for each chain, with at least {FEWEST_STEPS} "
+            f"steps and no more chains than steps. This has shape {values.shape}."
+        )
+    # No diagnostic depends on the units. A power of 2 scales exactly and keeps squares finite.
+    return np.ldexp(rows, -np.frexp(np.abs(rows).max())[1])
+
+
+def _as_numbers(chains: ArrayLike) -> np.ndarray:
+    try:
+        values = np.asarray(chains, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError(
+            "Chains must be equally long sequences of numbers, such as the `states` of traces."
+        ) from None
+    if not np.isfinite(values).all():
+        raise ValueError("The chains hold NaN or infinity. Every value must be finite.")
+    return values

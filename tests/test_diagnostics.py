@@ -1,0 +1,148 @@
+import warnings
+
+import numpy as np
+import pytest
+from scipy import signal
+
+from course_utils import diagnostics, metropolis
+
+
+@pytest.fixture(scope="module")
+def arviz():
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)  # 0.23 announces its successor
+        import arviz
+    return arviz
+
+
+def autoregression(memory, shape, seed=0):
+    """Chains whose autocorrelation at lag k is memory ** k."""
+    return signal.lfilter([1], [1, -memory], np.random.default_rng(seed).normal(size=shape))
+
+
+def exponential_walk(seed):
+    def log_target(x):
+        return -x if x > 0 else -np.inf
+
+    return metropolis.sample(log_target, 1.0, metropolis.normal_step(4), 500, seed).states
+
+
+CASES = {
+    "independent": autoregression(0, (4, 500)),
+    "sticky": autoregression(0.95, (3, 2000)),
+    "zigzag": autoregression(-0.8, (2, 400)),
+    "odd length": autoregression(0.6, (3, 303)),
+    "short": autoregression(0.3, (2, 12)),
+    "apart": autoregression(0.5, (2, 300)) + np.array([[0], [6]]),
+    "unequal widths": autoregression(0.2, (2, 600)) * [[1], [5]],
+    "drifting": autoregression(0.2, (2, 400)) + np.linspace(0, 5, 400),
+    "discrete": np.round(autoregression(0.7, (4, 300))),
+    "skewed, with rejections": np.array([exponential_walk(seed) for seed in range(3)]),
+}
+
+
+@pytest.mark.parametrize("chains", CASES.values(), ids=CASES)
+def test_agrees_with_arviz(arviz, chains):
+    ours = (
+        diagnostics.effective_sample_size(chains),
+        diagnostics.effective_sample_size(chains[0]),
+        diagnostics.split_r_hat(chains),
+        diagnostics.r_hat(chains),
+    )
+    theirs = (
+        arviz.ess(chains, method="mean"),
+        arviz.ess(chains[:1], method="mean"),
+        arviz.rhat(chains, method="split"),
+        arviz.rhat(chains, method="rank"),
+    )
+    assert ours == pytest.approx([float(value) for value in theirs], rel=1e-9)
+
+
+def test_autocorrelation_agrees_with_arviz(arviz):
+    if hasattr(arviz, "autocorr"):
+        autocorr = arviz.autocorr
+    else:  # ArviZ 1 keeps it in its array interface
+        from arviz_stats.base import array_stats
+
+        autocorr = array_stats.autocorr
+    chain = CASES["sticky"][0]
+    assert diagnostics.autocorrelation(chain) == pytest.approx(autocorr(chain), abs=1e-10)
+
+
+def test_autocorrelation_by_hand():
+    # Centred, the values are -2, -1, 0 and 3, whose squares sum to 14.
+    assert diagnostics.autocorrelation([1, 2, 3, 6]) == pytest.approx(
+        np.array([14, 2, -3, -6]) / 14
+    )
+
+
+@pytest.mark.parametrize("memory", [0, 0.5, 0.9])
+def test_effective_sample_size_matches_the_closed_form(memory):
+    size = diagnostics.effective_sample_size(autoregression(memory, (4, 25_000)))
+    assert size == pytest.approx(100_000 * (1 - memory) / (1 + memory), rel=0.1)
+
+
+def test_only_the_rank_version_notices_unequal_widths():
+    chains = CASES["unequal widths"]
+    assert diagnostics.split_r_hat(chains) < 1.01 < 1.2 < diagnostics.r_hat(chains)
+
+
+def test_chains_frozen_apart_are_reported_as_worthless():
+    chains = [[0.1] * 100, [0.7] * 100]
+    assert diagnostics.r_hat(chains) == diagnostics.split_r_hat(chains) == np.inf
+    assert diagnostics.effective_sample_size(chains) < 3
+
+
+def test_two_equally_common_values_give_a_finite_r_hat():
+    assert diagnostics.r_hat([[0, 1, 1, 0] * 25, [1, 0, 0, 1] * 25]) == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+@pytest.mark.parametrize("measure", [diagnostics.effective_sample_size, diagnostics.split_r_hat])
+def test_units_do_not_matter(measure, unit):
+    assert measure(CASES["sticky"] * unit) == pytest.approx(measure(CASES["sticky"]))
+
+
+def test_summary_has_a_row_for_each_parameter():
+    good, bad = autoregression(0, (2, 3000)) + 10, CASES["apart"].repeat(10, axis=1)
+    table = diagnostics.summary(np.stack([good, bad], axis=2), ["good", "bad"])
+    assert list(table.loc["good"][:3]) == pytest.approx([10, 8.355, 11.645], abs=0.08)
+    assert table.loc["bad", "R-hat"] == diagnostics.r_hat(bad)
+    assert table.loc["good", "ESS"] == round(diagnostics.effective_sample_size(good))
+    with pytest.raises(ValueError, match=r"\(chains, steps, 1\)"):
+        diagnostics.summary(good, ["good"])
+
+
+@pytest.mark.parametrize(
+    "measure",
+    [diagnostics.effective_sample_size, diagnostics.split_r_hat, diagnostics.r_hat],
+)
+@pytest.mark.parametrize(
+    ("chains", "cause"),
+    [
+        ([], "at least 4"),
+        ([[1, 2, 3], [3, 1, 2]], "at least 4"),
+        (autoregression(0, (500, 6)), "one parameter at a time"),
+        (autoregression(0, (2, 50, 6)), "one parameter at a time"),
+        ([[1, 2, 3, 4], [1, 2, 3, 4, 5]], "equally long"),
+        (["Ash", "Bone", "Ash", "Crow"], "numbers"),
+        ([[1, 2, np.nan, 4]] * 2, "NaN"),
+        ([[0.1] * 9] * 2, "never changes"),
+    ],
+)
+def test_bad_chains_are_refused(measure, chains, cause):
+    with pytest.raises(ValueError, match=cause):
+        measure(chains)
+
+
+@pytest.mark.parametrize(
+    ("measure", "chains", "cause"),
+    [
+        (diagnostics.r_hat, [1, 2, 3, 4], "at least two"),
+        (diagnostics.autocorrelation, CASES["short"], "one chain at a time"),
+        (diagnostics.autocorrelation, [0.1] * 9, "never changes"),
+    ],
+)
+def test_what_one_measure_cannot_use_is_refused(measure, chains, cause):
+    with pytest.raises(ValueError, match=cause):
+        measure(chains)
