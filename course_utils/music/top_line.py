@@ -1,49 +1,75 @@
 """From notes that overlap, in any file format, to the one line that a listener would hum."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
-from course_utils.music.melody import Melody, bar_length
+from course_utils.music.melody import LONGEST_NOTE, Melody, bar_length
 
 
 class Note(NamedTuple):
-    """Times are in quarter notes, and time 0 is a bar line."""
+    """Times are in quarter notes, and time 0 is a bar line. `tied` is to the note that follows."""
 
     start: Fraction
     end: Fraction
     pitch: int
+    tied: bool = False
 
 
 @dataclass(frozen=True)
 class Part:
-    """One instrument or voice of a tune, reduced to its top line."""
+    """One instrument, voice or staff of a tune, reduced to its top line."""
 
     name: str
     melody: Melody
 
 
+class Tune(NamedTuple):
+    """One piece in a file. It is read on request, so a faulty tune spoils no other."""
+
+    title: str
+    read_parts: Callable[[], list[Part]]
+
+
+def merge_ties(notes: Iterable[Note]) -> list[Note]:
+    """Join each tied note to one of the same pitch that starts as it ends, if there is one."""
+    merged: list[Note] = []
+    waiting: dict[tuple[Fraction, int], int] = {}
+    for note in sorted(notes):
+        index = waiting.pop((note.start, note.pitch), len(merged))
+        if index == len(merged):
+            merged.append(note)
+        else:
+            merged[index] = merged[index]._replace(end=note.end)
+        if note.tied:
+            waiting[note.end, note.pitch] = index
+    return merged
+
+
 def top_line(notes: Iterable[Note]) -> list[Note]:
     """The highest note at each onset, unless a higher one is still held."""
     line: list[Note] = []
+    held: dict[int, Fraction] = {}  # pitch to the time at which it ends
     for note in sorted(notes, key=lambda note: (note.start, -note.pitch, -note.end)):
-        if not line or note.start >= line[-1].end:
+        held = {pitch: end for pitch, end in held.items() if end > note.start}
+        if note.pitch >= max(held, default=0) and not (line and line[-1].start == note.start):
             line.append(note)
-        elif note.start > line[-1].start and note.pitch >= line[-1].pitch:
-            line.append(note)
+        held[note.pitch] = max(note.end, held.get(note.pitch, note.end))
     return line
 
 
 def as_melody(line: list[Note], title: str, metre: str, sharps: int) -> Melody:
     """Each note lasts until the next, less any whole bars of silence: bar lines stay in place."""
     bar = bar_length(metre)
-    durations = [
+    lengths = [
         following.start - note.start - max(following.start - note.end, Fraction(0)) // bar * bar
         for note, following in pairwise(line)
     ]
-    durations.append(line[-1].end - line[-1].start)
-    pitches = tuple(note.pitch for note in line)
+    lengths.append(line[-1].end - line[-1].start)
+    durations = tuple(float(min(length, LONGEST_NOTE)) for length in lengths)
+    if abs(sharps) > 7:  # G sharp major, say, which is written as A flat
+        sharps = (sharps + 6) % 12 - 6
     pickup = float(-line[0].start % bar)
-    return Melody(pitches, tuple(map(float, durations)), title, metre, sharps, pickup)
+    return Melody(tuple(note.pitch for note in line), durations, title, metre, sharps, pickup)
