@@ -1,0 +1,25 @@
+# For conda, Windows and Binder. Create it from the folder that holds this file.
+name: chains-and-trees
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - anywidget=0.11
+  - ipywidgets=8.1
+  - jupyterlab=4.6
+  - matplotlib-base=3.11
+  - networkx=3.7
+  - numpy=2.5
+  - pandas=3.0
+  - pillow=12
+  - pysoundfile=0.14
+  - scipy=1.18
+  - tqdm=4.70
+  - pip
+  - pip:
+      # conda-forge lacks these releases.
+      - music21==10.5.3
+      - verovio==6.4.1
+      - nbval==0.11.0
+      - -e .
