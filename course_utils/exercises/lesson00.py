@@ -1,0 +1,68 @@
+"""Checks for lesson 00, Start here."""
+
+import numpy as np
+
+from course_utils.exercises.checking import FunctionCheck, ValueCheck
+
+_CREAK_AND_GHOST, _CREAK_AND_NONE = 0.1 * 0.8, 0.9 * 0.2
+
+creak = ValueCheck(
+    _CREAK_AND_GHOST + _CREAK_AND_NONE,
+    praise="That is the evidence: the sum over every way to hear a creak.",
+    advice="There are two ways to hear a creak. Find the probability of each, then add.",
+    mistakes={
+        "You added the two likelihoods. Weight each by its prior first.": 0.8 + 0.2,
+        "That is a creak with a ghost. The stairs can also creak without one.": _CREAK_AND_GHOST,
+        "You averaged the likelihoods, but the two kinds of night are not equally common.": 0.5,
+        "That is p(ghost | creak). The question asks for p(creak), its denominator.": (
+            _CREAK_AND_GHOST / (_CREAK_AND_GHOST + _CREAK_AND_NONE)
+        ),
+    },
+)
+
+
+def _joint_table(rng: np.random.Generator) -> tuple[np.ndarray, int]:
+    joint = rng.dirichlet(np.ones(12)).reshape(4, 3)
+    return joint, int(rng.integers(3))
+
+
+condition = FunctionCheck(
+    lambda joint, y: joint[:, y] / joint[:, y].sum(),
+    _joint_table,
+    praise="To condition is to take a slice and rescale it.",
+    mistakes={
+        "That is the right slice, but it sums to p(y). Rescale it to sum to 1.": (
+            lambda joint, y: joint[:, y]
+        ),
+        "You took a row. The values of Y run along the columns.": (
+            lambda joint, y: joint[y] / joint[y].sum()
+        ),
+        "That is p(y | x) for each x. Divide by p(y), not by p(x).": (
+            lambda joint, y: joint[:, y] / joint.sum(axis=1)
+        ),
+        "That is the marginal p(x), which takes no notice of y.": lambda joint, y: joint.sum(
+            axis=1
+        ),
+    },
+)
+
+
+def _posterior(likelihood: list[float]) -> np.ndarray:
+    return np.array(likelihood) / sum(likelihood)  # the prior is flat
+
+
+doors = ValueCheck(
+    _posterior([0.8, 1, 0]),
+    praise="Switching still wins, though only just: the butler's habit is part of the likelihood.",
+    advice="For each place the sweets could be, how likely was the butler to open door 3?",
+    mistakes={
+        "You used only the fact that door 3 is empty. The butler's choice of it is data too.": (
+            _posterior([1, 1, 0])
+        ),
+        "That is the answer for a butler who tosses a fair coin. This one prefers door 3.": (
+            _posterior([0.5, 1, 0])
+        ),
+        "You used his chance of opening door 2. He opened door 3.": _posterior([0.2, 1, 0]),
+        "That is prior times likelihood. Divide by the sum.": np.array([0.8, 1, 0]) / 3,
+    },
+)

@@ -1,0 +1,156 @@
+"""Lesson 00: the map of the course, the set-up check, and a screening test counted out."""
+
+import importlib
+from collections.abc import Callable
+from itertools import chain, pairwise
+
+import numpy as np
+from matplotlib.patches import Rectangle
+
+from course_utils.show.controls import Panel, explore, ladder, slider
+from course_utils.show.figures import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    PURPLE,
+    new_figure,
+    picture,
+)
+from course_utils.show.views import Picture
+
+_LIBRARIES = {
+    "arrays and tables": ("numpy", "scipy", "pandas", "networkx"),
+    "figures and controls": ("matplotlib", "ipywidgets", "anywidget"),
+    "scores and sound": ("music21", "verovio", "soundfile"),
+}
+
+
+def check_setup() -> None:
+    """Import each library that the lessons need, and say what to do about any that fails."""
+    for job, names in _LIBRARIES.items():
+        try:
+            for name in names:
+                importlib.import_module(name)
+        except (ImportError, OSError) as error:
+            print(f"✗ {job}: {error}. Install the course again, as the README describes.")
+        else:
+            print(f"✓ {job}")
+
+
+def course_map() -> Picture:
+    boxes = {
+        "problem": (0.5, 0.88, GREY, "The problem (01)", "The sum in Bayes' rule is too large."),
+        "walk": (0.22, 0.52, ORANGE, "I. Sampling (02–05)", "Walk around the sum:\nchains, music, Metropolis, a cipher"),
+        "exact": (0.78, 0.52, BLUE, "II. Exact inference (06–12)", "Use structure to do the sum:\nnetworks, junction trees, HMMs"),
+        "learn": (0.78, 0.12, GREEN, "III. Learning (13–14)", "Learn the model from data:\nEM, and choosing a model"),
+        "bach": (0.22, 0.12, PURPLE, "Capstone (15)", "Put it all together:\nharmonize a tune like Bach"),
+    }  # fmt: skip
+    figure, axes = new_figure(size=(9, 4.6))
+    axes.set(
+        title="One problem, two ways round it, and then learning", xlim=(0, 1), ylim=(-0.03, 1.02)
+    )
+    axes.axis("off")
+    frames = {}
+    for name, (x, y, colour, heading, text) in boxes.items():
+        frame = Rectangle((x - 0.205, y - 0.125), 0.41, 0.25, fc=(colour, 0.12), ec=colour, lw=2)
+        frames[name] = axes.add_patch(frame)
+        axes.text(x, y + 0.065, heading, ha="center", va="center", weight="bold")
+        axes.text(x, y - 0.04, text, ha="center", va="center", size=12)
+    routes = (("problem", "walk", "bach"), ("problem", "exact", "learn", "bach"))
+    for start, end in chain.from_iterable(map(pairwise, routes)):
+        arrow = {"arrowstyle": "-|>", "color": INK, "patchA": frames[start], "patchB": frames[end]}
+        axes.annotate("", boxes[end][:2], boxes[start][:2], arrowprops=arrow)
+    return picture(
+        figure,
+        "Map of the course. Lesson 01 poses the problem. One arrow leads to sampling, another to "
+        "exact inference and on to learning. Both routes end at the capstone.",
+    )
+
+
+def herd(counts: np.ndarray) -> Picture:
+    """One mark per goat. Rows of `counts` are sick and healthy; columns, positive and negative."""
+    (caught, missed), (false_alarms, cleared) = np.rint(counts).astype(int)
+    groups = [
+        (caught, "sick, positive", "o", ORANGE, INK),
+        (false_alarms, "healthy, positive", "s", BLUE, BLUE),
+        (missed, "sick, negative", "o", "white", ORANGE),
+        (cleared, "healthy, negative", "s", PALE, PALE),
+    ]
+    margins = {"left": 0.02, "right": 0.98, "top": 0.9, "bottom": 0.1}
+    figure, axes = new_figure(size=(9, 4.2), margins=margins)
+    first = 0
+    for count, label, marker, face, edge in groups:
+        across, down = np.divmod(np.arange(first, first + count), 20)
+        axes.scatter(across, -down, s=70, marker=marker, fc=face, ec=edge, label=f"{count} {label}")
+        first += count
+    title = f"Of the {caught + false_alarms} goats that test positive, {caught} are sick"
+    axes.set(title=title, xlim=(-1, 50.5), ylim=(-20, 1))
+    axes.axis("off")
+    figure.legend(loc="lower center", ncols=4, handletextpad=0, columnspacing=0.8)
+    return picture(figure, f"A herd drawn as one mark for each animal. {title}.")
+
+
+def explore_screening(expected_counts: Callable[[float, float, float], np.ndarray]) -> Panel:
+    return explore(
+        lambda prior, hit, false_alarm: herd(expected_counts(prior, hit, false_alarm)),
+        prior=ladder("p(sick)", [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5], 0.02),
+        hit=slider("p(positive | sick)", 0.5, 1.0, 0.9, 0.05),
+        false_alarm=slider("p(positive | healthy)", 0.0, 0.3, 0.05, 0.01),
+    )
+
+
+def update(
+    names: list[str], prior: np.ndarray, likelihood: np.ndarray, posterior: np.ndarray
+) -> Picture:
+    figure, panels = new_figure(1, 3, size=(9, 3.4), sharey=True)
+    parts = [
+        ("prior", prior, GREY),
+        ("likelihood", likelihood, ORANGE),
+        ("posterior", posterior, BLUE),
+    ]
+    for axes, (name, values, colour) in zip(panels, parts, strict=True):
+        axes.bar_label(axes.bar(names, values, color=colour), fmt="%.3f")
+        axes.set(xlabel=name, ylim=(0, 1.12))
+    panels[0].set_ylabel("probability")
+    figure.suptitle("The posterior is the prior times the likelihood, rescaled")
+    return picture(
+        figure,
+        f"Bars for prior, likelihood and posterior. '{names[0]}' goes from {prior[0]:.3f} to "
+        f"{posterior[0]:.3f}.",
+    )
+
+
+def repeated_tests(curves: dict[str, list[float]]) -> Picture:
+    figure, axes = new_figure(size=(8, 3.8))
+    for (label, beliefs), marker in zip(curves.items(), "os", strict=False):
+        axes.plot(beliefs, marker=marker, label=label)
+        axes.set_xticks(range(len(beliefs)))
+    axes.set(
+        title="A repeated test helps only if it can make a fresh mistake",
+        xlabel="positive tests so far",
+        ylabel="probability that the goat is sick",
+        ylim=(0, 1.05),
+    )
+    axes.legend(loc="center right")
+    ends = "; ".join(f"{label}: {beliefs[-1]:.3f}" for label, beliefs in curves.items())
+    return picture(
+        figure, f"Belief that the goat is sick after each positive test. Last values, {ends}."
+    )
+
+
+def running_estimate(estimates: np.ndarray, exact: float) -> Picture:
+    figure, axes = new_figure(size=(8, 3.8))
+    axes.semilogx(np.arange(1, len(estimates) + 1), estimates, label="simulation")
+    axes.axhline(exact, color=INK, ls="--", lw=1.5, label="Bayes' rule")
+    axes.set(
+        title="Counting simulated goats closes in on the exact answer",
+        xlabel="positive goats seen so far",
+        ylabel="fraction that are sick",
+    )
+    axes.legend()
+    return picture(
+        figure, f"A running fraction swings widely at first, then settles near {exact:.3f}."
+    )
