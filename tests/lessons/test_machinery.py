@@ -1,0 +1,69 @@
+"""The tools that guard the lessons can fail, and saving is repeatable."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import ipywidgets
+import nbformat
+import pytest
+from nbclient.exceptions import CellExecutionError
+from nbformat.v4 import new_code_cell, new_notebook
+
+from scripts.drive_controls import drive, with_controls_driven
+from scripts.execution import execute
+from scripts.save_lessons import WIDGET_VIEW, save
+
+IMPORTS = (
+    "from course_utils.show.controls import *\n"
+    "from course_utils.show.figures import *\n"
+    "from course_utils.show.views import *\n"
+)
+
+
+def notebook(*sources):
+    return new_notebook(cells=[new_code_cell(source) for source in (IMPORTS, *sources)])
+
+
+@pytest.mark.parametrize(
+    "panel",
+    [
+        "explore(lambda n: message(str(1 / (9 - n))), n=slider('n', 0, 9, 3))",
+        "explore(lambda a, b: message(str(1 / (a + b))), a=slider('a', 0, 9, 3),"
+        " b=slider('b', 0, 9, 3))",
+        "button('Go', lambda: 1 / 0)",
+    ],
+    ids=["at one end", "at two ends together", "in a button"],
+)
+def test_driving_finds_an_error_that_run_all_misses(panel):
+    lesson = notebook(panel)
+    execute(lesson)
+    with pytest.raises((CellExecutionError, RuntimeError), match="ZeroDivisionError"):
+        execute(with_controls_driven(lesson))
+
+
+def test_an_unknown_kind_of_control_is_not_skipped():
+    with pytest.raises(TypeError, match="ColorPicker"):
+        drive([ipywidgets.ColorPicker()])
+
+
+def test_saving_is_repeatable_and_nbval_compares_numbers_but_not_pixels(tmp_path):
+    path = tmp_path / "lesson.ipynb"
+    panel = (
+        "def draw(n):\n"
+        "    figure, axes = new_figure()\n"
+        "    axes.plot([0, 1, n], color='red')\n"
+        "    return picture(figure, f'A line up to {n}')\n"
+        "explore(draw, n=slider('n', 0, 9, 3))"
+    )
+    nbformat.write(notebook(panel, "6 * 7"), path)
+    assert save(path)
+    assert not save(path)
+    saved = path.read_text()
+    assert "image/png" in saved and WIDGET_VIEW not in saved
+
+    path.write_text(saved.replace("'red'", "'blue'").replace("6 * 7", "6 * 8"))
+    root = Path(__file__).parents[2]
+    command = [sys.executable, "-m", "pytest", "-q", "-c", "pyproject.toml", path]
+    report = subprocess.run(command, cwd=root, capture_output=True, text=True).stdout
+    assert "1 failed, 2 passed" in report and "48" in report

@@ -1,0 +1,47 @@
+"""Algorithms stay apart from everything that draws or checks."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import course_utils
+
+PACKAGE = Path(course_utils.__file__).parent
+INTERFACE = ("matplotlib", "IPython", "ipywidgets", "anywidget", "tqdm")
+INTERFACE += ("course_utils.show", "course_utils.exercises")
+ALGORITHMS = [
+    path.relative_to(PACKAGE)
+    for path in sorted(PACKAGE.rglob("*.py"))
+    if path.relative_to(PACKAGE).parts[0] not in ("show", "exercises")
+]
+
+
+def imports(path):
+    for node in ast.walk(ast.parse((PACKAGE / path).read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, "use absolute imports, which this test can follow"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def loaded_by(statement):
+    code = f"import sys; {statement}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+@pytest.mark.parametrize("path", ALGORITHMS, ids=str)
+def test_algorithms_import_no_interface_code(path):
+    assert [name for name in imports(path) if name.startswith(INTERFACE)] == []
+
+
+def test_algorithms_load_no_interface_code_through_libraries():
+    names = {path.with_suffix("").parts[0] for path in ALGORITHMS} - {"__init__"}
+    assert loaded_by(f"from course_utils import {', '.join(names)}").isdisjoint(INTERFACE)
+
+
+def test_the_package_itself_loads_nothing():
+    assert loaded_by("import course_utils") - loaded_by("pass") == {"course_utils"}
