@@ -1,0 +1,126 @@
+"""Checks for lesson 01, Priors on a grid."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import stats
+from scipy.special import logsumexp, softmax
+
+from course_utils.exercises.checking import FunctionCheck, ValueCheck
+from course_utils.grid import Array, Axis
+
+seeds = ValueCheck(
+    expected=stats.beta(8 + 5, 2 + 7).mean(),
+    praise="Beta(13, 9) has its mean between the packet's promise and what you saw.",
+    advice="Find the posterior's a and b first. Its mean is a / (a + b).",
+    mistakes={
+        "That is the prior's mean: the seeds have not been counted.": 8 / 10,
+        "That is the share that sprouted, which ignores the prior.": 5 / 12,
+        "Add only the failures to b, not all 12 seeds.": 13 / 27,
+        "Successes go with a and failures with b: did you swap them?": 15 / 22,
+        "That is the posterior's peak, which is not its mean.": 12 / 20,
+    },
+)
+
+
+def _belief_and_count(rng: np.random.Generator) -> tuple[Any, ...]:
+    cells = int(rng.integers(3, 7))
+    return Axis(0, 1, cells).points, rng.dirichlet(np.ones(cells)), int(rng.integers(2, 6))
+
+
+all_sprout = FunctionCheck(
+    reference=lambda theta, probabilities, n: probabilities @ theta**n,
+    case=_belief_and_count,
+    praise="You averaged the prediction over θ, and did not predict from the average θ.",
+    mistakes={
+        "You raised the mean of θ to the power n. Take the power in each cell, then average.": (
+            lambda theta, probabilities, n: (probabilities @ theta) ** n
+        ),
+        "You used only the likeliest θ. Every cell has a say, weighted by its probability.": (
+            lambda theta, probabilities, n: theta[probabilities.argmax()] ** n
+        ),
+        "That is a term for each cell. Add them up.": (
+            lambda theta, probabilities, n: probabilities * theta**n
+        ),
+        "The cells are not equally likely: weight each by its probability.": (
+            lambda theta, probabilities, n: np.mean(theta**n)
+        ),
+    },
+)
+
+
+def _log_likelihoods(rates: Array, counts: Array) -> Array:
+    """A row for each night and a column for each rate."""
+    return stats.poisson.logpmf(counts[:, None], rates)
+
+
+def _rate_posterior(rates: Array, prior: Array, counts: Array) -> Array:
+    return softmax(np.log(prior) + _log_likelihoods(rates, counts).sum(axis=0))
+
+
+def _without_logs(rates: Array, prior: Array, counts: Array) -> Array:
+    joint = prior * np.exp(_log_likelihoods(rates, counts).sum(axis=0))
+    return joint / joint.sum()
+
+
+def _peak_of_one(rates: Array, prior: Array, counts: Array) -> Array:
+    posterior = _rate_posterior(rates, prior, counts)
+    return posterior / posterior.max()
+
+
+def _rates_and_counts(rng: np.random.Generator) -> tuple[Any, ...]:
+    # The long diaries are far past underflow, so every way of multiplying fails alike.
+    counts = rng.poisson(rng.uniform(3, 6), size=rng.choice([3, 5, 1000]))
+    return Axis(2, 7, 5).points, rng.dirichlet(np.ones(5)), counts
+
+
+knock_rate = FunctionCheck(
+    reference=_rate_posterior,
+    case=_rates_and_counts,
+    praise="A new likelihood, the same three steps, and no underflow in 1,000 nights.",
+    mistakes={
+        "Short diaries work, but 1,000 nights underflow to 0/0. Add logs, and subtract the "
+        "largest before you call exp.": _without_logs,
+        "The prior is missing: that is the likelihood, normalized.": (
+            lambda rates, prior, counts: _rate_posterior(rates, np.ones_like(prior), counts)
+        ),
+        "You added the prior itself to the log-likelihood. Add its log.": (
+            lambda rates, prior, counts: _rate_posterior(rates, np.exp(prior), counts)
+        ),
+        "The shape is right, but it does not sum to 1. Divide by the total.": _peak_of_one,
+    },
+)
+
+
+def _arrival(remove_rate: Callable[..., Array], delay: int = 0) -> Callable[..., Array]:
+    def posterior(counts: Array, quiet: float, rates: Array) -> Array:
+        before = stats.poisson.logpmf(counts, quiet)
+        after = _log_likelihoods(rates, counts)
+        nights = np.arange(len(counts)) + delay
+        table = [before[:t].sum() + after[t:].sum(axis=0) for t in nights]
+        return softmax(remove_rate(table, axis=1))
+
+    return posterior
+
+
+def _diary(rng: np.random.Generator) -> tuple[Any, ...]:
+    quiet = int(rng.integers(1, 4))
+    counts = rng.poisson(np.repeat([quiet, quiet + 3], rng.integers(2, 6, size=2)))
+    return counts, quiet, Axis(0, 10, 10).points
+
+
+arrival = FunctionCheck(
+    reference=_arrival(logsumexp),
+    case=_diary,
+    praise="You summed out a parameter that you needed but did not care about.",
+    mistakes={
+        "You kept the best rate for each night. A marginal sums over all the rates.": (
+            _arrival(np.max)
+        ),
+        "You summed logs over the rates, which multiplies. Go back to probabilities first.": (
+            _arrival(np.sum)
+        ),
+        "You are one night out: night t itself is already haunted.": _arrival(logsumexp, delay=1),
+    },
+)

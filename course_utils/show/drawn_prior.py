@@ -1,0 +1,47 @@
+"""A prior that the reader draws with the mouse, and the posterior that follows from it."""
+
+from pathlib import Path
+from typing import Any
+
+import traitlets
+
+from course_utils import grid
+from course_utils.show import grids
+from course_utils.show.controls import Drawing, Panel, explore, slider
+from course_utils.show.views import View, message
+
+AXIS = grid.Axis(0, 1, cells=50)
+
+
+class Sketchpad(Drawing):
+    """Bars to drag. `value` holds their heights from left to right, each from 0 to 1."""
+
+    _esm = Path(__file__).with_suffix(".js")
+    value = traitlets.List(traitlets.Float(), default_value=[0.5] * AXIS.cells).tag(sync=True)
+
+    def extremes(self) -> list[dict[str, Any]]:
+        rest = [0.0] * (AXIS.cells - 1)
+        sketches = ([0.0, *rest], [1.0, *rest], [*rest, 0.01], [1.0] * AXIS.cells)
+        return [{"value": heights} for heights in sketches]
+
+
+def posterior_view(heights: list[float], successes: int, failures: int) -> View:
+    try:
+        prior = grid.prior(heights, theta=AXIS)
+    except ValueError as error:
+        return message(str(error))
+    trials = successes + failures
+    posterior = grid.update(prior, grid.binomial(successes, trials))
+    title = f"After {successes} out of {trials}: mean {posterior.mean():.2f}, "
+    low, high = posterior.credible_interval(0.9)
+    return grids.before_and_after(f"{title}90% in {low:.2f} to {high:.2f}", prior, posterior)
+
+
+def draw_a_prior(successes: int, failures: int) -> Panel:
+    """A sketchpad that starts flat, sliders for the data, and the posterior."""
+    return explore(
+        posterior_view,
+        heights=Sketchpad(layout={"width": "100%"}),
+        successes=slider("successes", 0, max(100, successes), successes),
+        failures=slider("failures", 0, max(100, failures), failures),
+    )

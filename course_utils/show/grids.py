@@ -1,0 +1,129 @@
+"""Figures for lesson 01: priors and posteriors on a grid."""
+
+from collections.abc import Callable, Mapping
+from itertools import cycle
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
+
+from course_utils import grid
+from course_utils.show.figures import BLUE, GREY, INK, ORANGE, PALE, literal, new_figure, picture
+from course_utils.show.views import Picture
+
+_RATE = "θ, the chance of a success"
+_CURVE_POINTS = grid.Axis(0, 1, 1000).points
+_FIXED_MARGINS = {"left": 0.09, "right": 0.98, "bottom": 0.17, "top": 0.88}
+
+
+def curves(title: str, densities: Mapping[str, Callable[[grid.Array], grid.Array]]) -> Picture:
+    """Densities of a success rate, each under its label."""
+    figure, axes = new_figure(size=(9, 3.6))
+    for (label, density), dashes in zip(densities.items(), cycle(["-", "--", ":"])):
+        axes.plot(_CURVE_POINTS, density(_CURVE_POINTS), dashes, label=literal(label))
+    _label_rate(axes, title)
+    return picture(figure, f"{title}. Density curves over θ: {'; '.join(densities)}.")
+
+
+def against_exact(posterior: grid.Distribution, exact: Any) -> Picture:
+    """A grid's cells as bars, under the curve of the SciPy distribution that they approximate."""
+    figure, axes = new_figure(size=(9, 3.6), margins=_FIXED_MARGINS)
+    axis = posterior.axis
+    _fill(axes, posterior.density, axis, color=BLUE, alpha=0.6, label="grid")
+    if axis.cells <= 100:  # any more dividers would hide the bars
+        axes.vlines(axis.edges[1:], 0, posterior.density, color="white", linewidth=1)
+    axes.plot(_CURVE_POINTS, exact.pdf(_CURVE_POINTS), color=INK, linewidth=1.6, label="exact")
+    title = (
+        f"{axis.cells} cells: mean {posterior.mean():.4f}, SD {posterior.sd():.4f} "
+        f"(exact: {exact.mean():.4f}, {exact.std():.4f})"
+    )
+    _label_rate(axes, title)
+    return picture(figure, f"Bars of a grid posterior under the exact curve. {title}.")
+
+
+def before_and_after(title: str, prior: grid.Distribution, posterior: grid.Distribution) -> Picture:
+    """A success rate's prior as an outline, and its posterior filled in."""
+    figure, axes = new_figure(size=(9, 3.3), margins={**_FIXED_MARGINS, "bottom": 0.19})
+    axes.stairs(prior.density, prior.axis.edges, color=ORANGE, lw=2.2, zorder=2, label="prior")
+    _fill(axes, posterior.density, posterior.axis, color=BLUE, alpha=0.6, label="posterior")
+    _label_rate(axes, title)
+    return picture(
+        figure,
+        f"{title}. A prior with mean {prior.mean():.2f}, "
+        f"and its posterior with mean {posterior.mean():.2f}.",
+    )
+
+
+def two_summaries(posterior: grid.Distribution, level: float) -> Picture:
+    """The equal-tailed interval above the highest-density set, both shaded."""
+    figure, rows = new_figure(2, size=(9, 5), sharex=True, sharey=True)
+    axis = posterior.axis
+    summaries = {
+        "Equal tails": [posterior.credible_interval(level)],
+        "Highest density": posterior.highest_density_set(level),
+    }
+    titles = []
+    for axes, (name, intervals) in zip(rows, summaries.items(), strict=True):
+        axes.plot(axis.points, posterior.density, color=INK, linewidth=1.6)
+        for low, high in intervals:
+            inside = (low <= axis.points) & (axis.points <= high)
+            axes.fill_between(axis.points, posterior.density, where=inside, color=BLUE, alpha=0.6)
+        spans = " and ".join(f"{low:.2f} to {high:.2f}" for low, high in intervals)
+        titles.append(f"{name}: {level:.0%} lies in {spans}")
+        axes.set(title=titles[-1], ylabel="density")
+    rows[-1].set(xlabel=_RATE, xlim=(axis.low, axis.high), ylim=(0, None))
+    return picture(figure, f"One posterior, shaded in two ways. {'. '.join(titles)}.")
+
+
+def joint(title: str, posterior: grid.Distribution) -> Picture:
+    """A posterior over two parameters as a map, with each marginal along its side."""
+    figure, ((top, corner), (centre, side)) = new_figure(
+        2, 2, size=(8, 5.6), sharex="col", sharey="row", width_ratios=(4, 1), height_ratios=(1, 4)
+    )
+    (x_name, x), (y_name, y) = posterior.axes.items()
+    across, up = posterior.marginal(x_name), posterior.marginal(y_name)
+    extent = (x.low, x.high, y.low, y.high)
+    centre.imshow(posterior.density.T, origin="lower", extent=extent, aspect="auto")
+    heights = posterior.density.T / posterior.density.max()
+    rings = centre.contour(x.points, y.points, heights, [0.01, 0.1], colors=GREY, linewidths=0.9)
+    centre.clabel(rings, fmt="{:.0%}".format, fontsize=11, colors=INK)
+    centre.set(xlabel=literal(x_name), ylabel=literal(y_name))
+    _fill(top, across.density, x, color=BLUE, alpha=0.6)
+    _fill(side, up.density, y, color=BLUE, alpha=0.6, orientation="horizontal")
+    top.set(title=literal(title), ylabel="density", yticks=[])
+    side.set(xlabel="density", xticks=[])
+    corner.set_axis_off()
+    return picture(
+        figure,
+        f"{title}. A map of the posterior, darkest where it is highest, with its two marginals. "
+        f"The mean of {x_name} is {across.mean():.1f} and the mean of {y_name} is {up.mean():.1f}.",
+    )
+
+
+def wall(cells: Mapping[int, int], landmarks: Mapping[str, float]) -> Picture:
+    """The cells needed for each number of parameters, against labelled amounts of work."""
+    figure, axes = new_figure(size=(9, 4.2))
+    counts = [float(count) for count in cells.values()]
+    axes.bar(list(cells), counts, width=0.6, color=BLUE, log=True, zorder=2)
+    for label, height in landmarks.items():
+        axes.axhline(height, color=PALE, linewidth=1.5, zorder=1)
+        axes.text(0.01, height, literal(label), va="bottom", transform=axes.get_yaxis_transform())
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_locator(FixedLocator(counts))
+    axes.yaxis.set_minor_locator(NullLocator())
+    axes.set(xlabel="number of parameters", ylabel="cells (log scale)", ylim=(1, None))
+    axes.set_title("Each new parameter multiplies the work")
+    return picture(
+        figure,
+        f"Bars on a log scale climb from {counts[0]:,.0f} cells to {counts[-1]:.0e} as parameters "
+        f"are added, passing these marks: {'; '.join(landmarks)}.",
+    )
+
+
+def _fill(axes: Axes, heights: grid.Array, axis: grid.Axis, **style: Any) -> None:
+    axes.stairs(heights, axis.edges, fill=True, **style)
+
+
+def _label_rate(axes: Axes, title: str) -> None:
+    axes.set(title=literal(title), xlabel=_RATE, ylabel="density", xlim=(0, 1), ylim=(0, None))
+    axes.legend(loc="upper left")
