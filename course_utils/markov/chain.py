@@ -36,8 +36,8 @@ class MarkovChain:
 
     A *dead end* is a context that was seen only at the end of a training sequence, so its row is
     empty. From there the chain begins again, with the opening of a training sequence chosen at
-    random. `rows`, `probability` and `table` report only the moves that were seen; everything
-    else follows this rule too.
+    random. `rows`, `probability` and `table` report only the moves that were seen; `matrix`,
+    `sample` and the long-run results follow this rule.
     """
 
     order: int

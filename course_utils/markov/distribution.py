@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import pandas as pd
+
+_SHOWN = 12
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -23,10 +26,14 @@ class Distribution(Mapping[Any, float]):
         return len(self._probabilities)
 
     def __repr__(self) -> str:
-        return self._table().to_string(float_format="{:.4g}".format, max_cols=12)
+        return self._table().to_string()
 
     def _repr_html_(self) -> str:
-        return str(self._table().to_html(float_format="{:.4g}".format, max_cols=12))
+        return str(self._table().to_html())
 
     def _table(self) -> pd.DataFrame:
-        return pd.DataFrame([list(self.values())], ["probability"], [str(s) for s in self])
+        cells = [(str(state), f"{p:.4g}") for state, p in islice(self.items(), _SHOWN)]
+        if len(self) > _SHOWN:
+            cells.append((f"{len(self) - _SHOWN:,} more", "…"))
+        states, probabilities = zip(*cells, strict=True)
+        return pd.DataFrame([probabilities], ["probability"], list(states))

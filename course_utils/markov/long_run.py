@@ -1,9 +1,18 @@
-"""Where a transition matrix leads in the end. States are numbers here; the row is the one left."""
+"""Where a transition matrix leads in the end. States are numbers here; the row is the one left.
+
+The stationary distribution comes from Grassmann, Taksar and Heyman's state reduction (1985).
+Remove a state k and send the moves into it straight on, so that A[i, j] gains
+A[i, k] A[k, j] / exits[k], where exits[k] is the probability of leaving k. The other states keep
+their relative shares, and k's follows from flow out = flow in. Nothing is ever subtracted, so a
+move of probability 1e-20 counts in full, where solving π(A - I) = 0 would round it away.
+"""
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import spsolve
+
+MOST_DENSE = 1000  # states in a core that is solved directly
+MOST_STEPS = 5000  # of iteration on a larger core
 
 
 def closed_classes(moves: sparse.csr_array) -> list[np.ndarray]:
@@ -12,18 +21,37 @@ def closed_classes(moves: sparse.csr_array) -> list[np.ndarray]:
     leaving, arriving = (labels[ends] for ends in moves.nonzero())
     recurrent = np.flatnonzero(~np.isin(labels, leaving[leaving != arriving]))
     classes: dict[int, list[int]] = {}
-    for state in recurrent:
+    for state in recurrent.tolist():
         classes.setdefault(labels[state], []).append(state)
     return [np.array(members) for members in classes.values()]
 
 
 def solve_stationary(moves: sparse.csr_array) -> np.ndarray:
     """The π with πA = π, for an irreducible A."""
-    size = moves.shape[0]
-    if size <= 1000:
+    try:
+        with np.errstate(divide="raise", over="raise", invalid="raise"):
+            return _remove_in_batches(moves, room=2 * moves.nnz + MOST_DENSE**2 // 2)
+    except FloatingPointError:
+        raise ValueError(
+            "Parts of this chain reach each other with a probability too small for a float "
+            "(under about 1e-308), so their shares cannot be compared."
+        ) from None
+
+
+def _remove_in_batches(moves: sparse.csr_array, room: int) -> np.ndarray:
+    """Shed states until few are left, or until the new moves take more than `room` entries."""
+    if moves.shape[0] <= MOST_DENSE:
         return _remove_one_by_one(moves.toarray())
-    balance = (sparse.eye_array(size) - moves).T.tocsc()
-    weights = np.append(1, spsolve(balance[1:, 1:], moves[[0], 1:].toarray()[0]))
+    moves = sparse.csr_array(sparse.triu(moves, 1) + sparse.tril(moves, -1))  # stays play no part
+    exits = moves.sum(axis=1)
+    gone = _cheap_to_remove(moves)
+    if moves.nnz > room or gone.mean() < 0.005:
+        return _iterate(sparse.diags_array(1 / exits) @ moves, exits)
+    kept = ~gone
+    into = moves[kept][:, gone] @ sparse.diags_array(1 / exits[gone])
+    weights = np.empty(len(gone))
+    weights[kept] = _remove_in_batches(moves[kept][:, kept] + into @ moves[gone][:, kept], room)
+    weights[gone] = weights[kept] @ into
     return weights / weights.sum()
 
 
@@ -32,10 +60,36 @@ def _remove_one_by_one(moves: np.ndarray) -> np.ndarray:
     exits = np.ones(size)
     for k in range(size - 1, 0, -1):
         exits[k] = moves[k, :k].sum()
-        moves[:k, :k] += np.outer(moves[:k, k], moves[k, :k] / exits[k])
+        if exits[k]:  # it can underflow, when k outweighs all the states before it
+            moves[:k, :k] += np.outer(moves[:k, k], moves[k, :k] / exits[k])
     weights = np.ones(size)
     for k in range(1, size):
         weights[k] = weights[:k] @ moves[:k, k]
-        weights[:k] *= exits[k]
+        weights[:k] *= exits[k]  # dividing the new weight instead could overflow
         weights[: k + 1] /= weights[: k + 1].sum()
     return weights
+
+
+def _cheap_to_remove(moves: sparse.csr_array) -> np.ndarray:
+    """A mask of states, no two adjacent, that each make fewer new moves than their neighbours."""
+    size = moves.shape[0]
+    i, j = moves.nonzero()
+    new_moves = np.bincount(i, minlength=size) * np.bincount(j, minlength=size)
+    cost = new_moves + np.arange(size) * np.sqrt(2) % 1  # breaks ties evenly along a path
+    cheap = new_moves <= np.median(new_moves)
+    cheap[np.where(cost[i] > cost[j], i, j)] = False
+    return cheap
+
+
+def _iterate(jumps: sparse.csr_array, exits: np.ndarray) -> np.ndarray:
+    """Run from two starts until they agree. One run alone could stall and seem to have settled."""
+    spread, point = np.full(len(exits), 1 / len(exits)), np.eye(1, len(exits))[0]
+    for _ in range(MOST_STEPS):
+        # Resting for a share of each step removes any period.
+        spread, point = (0.25 * p + 0.75 * (p @ jumps) for p in (spread, point))
+        if np.allclose(spread, point, rtol=1e-11, atol=0):
+            return spread / exits / (spread / exits).sum()
+    raise ValueError(
+        f"This chain is too large to solve directly (a core of {len(exits):,} states, against a "
+        f"limit of {MOST_DENSE:,}), and has not settled in {MOST_STEPS:,} steps. Merge some states."
+    )
