@@ -1,0 +1,101 @@
+"""Checks for lesson 02, Markov chains."""
+
+from math import comb
+
+import numpy as np
+
+from course_utils.exercises.checking import FunctionCheck, ValueCheck
+
+_WEATHER = np.array([[0.6, 0.3, 0.1], [0.25, 0.75, 0], [0.5, 0.2, 0.3]])
+
+weather = ValueCheck(
+    _WEATHER,
+    praise="Each row is a forecast for tomorrow, so each row sums to 1.",
+    advice="Give three rows of three numbers, in the order clear, fog, storm. Each row sums to 1.",
+    mistakes={
+        "Your columns sum to 1, not your rows: is the matrix transposed?": _WEATHER.T,
+        "Your diagonal is empty. The weather can also stay as it is.": _WEATHER * (1 - np.eye(3)),
+        "These are percentages. Divide by 100.": 100 * _WEATHER,
+    },
+)
+
+
+def _random_matrix(rng: np.random.Generator) -> np.ndarray:
+    """Lopsided and with zeros, but irreducible, since it holds a cycle through every state."""
+    size = int(rng.integers(3, 6))
+    weights = rng.integers(0, 6, (size, size)) + np.roll(np.eye(size), 1, axis=1)
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def _diary_case(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, list[int]]:
+    moves = _random_matrix(rng)
+    path = rng.integers(len(moves), size=rng.integers(1, 6)).tolist()
+    return rng.dirichlet(np.ones(len(moves))), moves, path
+
+
+def _steps(moves: np.ndarray, path: list[int]) -> np.ndarray:
+    return moves[path[:-1], path[1:]]
+
+
+path_probability = FunctionCheck(
+    lambda p0, moves, path: p0[path[0]] * _steps(moves, path).prod(),
+    _diary_case,
+    praise="One factor for the start, and one for each move.",
+    mistakes={
+        "The first day has a probability too: multiply by its entry in p0.": (
+            lambda p0, moves, path: _steps(moves, path).prod()
+        ),
+        "You read the matrix transposed. The row is the state you leave.": (
+            lambda p0, moves, path: p0[path[0]] * _steps(moves.T, path).prod()
+        ),
+        "Every one of the moves must happen, so multiply their probabilities. Do not add.": (
+            lambda p0, moves, path: p0[path[0]] + _steps(moves, path).sum()
+        ),
+        "Your loop stops one move early.": (
+            lambda p0, moves, path: p0[path[0]] * _steps(moves, path)[:-1].prod()
+        ),
+    },
+)
+
+_EVEN_SPLIT = comb(12, 6) / 2**12
+
+bats = ValueCheck(
+    [2**12, 1 / _EVEN_SPLIT],
+    praise="An even split comes back within minutes, and a full belfry takes nearly three days.",
+    advice="Give two numbers, all twelve first. Find π by detailed balance, then take 1/π.",
+    mistakes={
+        "Those are the stationary probabilities. A mean return time is 1/π.": [2**-12, _EVEN_SPLIT],
+        "Right numbers, wrong order: all twelve in the belfry comes first.": [
+            1 / _EVEN_SPLIT,
+            2**12,
+        ],
+        "The 13 states are not equally likely: the fuller roost loses bats faster.": [13, 13],
+        "Up and down are not equally likely: it is a bat that is picked, not a roost.": [24, 12],
+    },
+)
+
+
+def _hitting_times(moves: np.ndarray, target: int) -> np.ndarray:
+    away = np.arange(len(moves)) != target
+    return np.linalg.solve(np.eye(len(moves)) - moves * away[:, None], away.astype(float))
+
+
+hitting_times = FunctionCheck(
+    _hitting_times,
+    lambda rng: (_random_matrix(rng), int(rng.integers(3))),
+    praise="One linear system gives the mean wait from every state at once.",
+    mistakes={
+        "You read the matrix transposed. The first step out of i uses row i.": (
+            lambda moves, target: _hitting_times(moves.T, target)
+        ),
+        "Every answer is 1 too large. From the target itself the wait is 0.": (
+            lambda moves, target: _hitting_times(moves, target) + 1
+        ),
+        "The target's own entry is missing. Put a 0 in its place.": (
+            lambda moves, target: np.delete(_hitting_times(moves, target), target)
+        ),
+        "The target's own entry is its return time. Here it should be 0: you are already there.": (
+            lambda moves, target: 1 + moves @ _hitting_times(moves, target)
+        ),
+    },
+)
