@@ -19,7 +19,7 @@ Positions = Mapping[Any, tuple[float, float]]
 MOST_NODES = 16
 MOST_ROWS = 100
 _MOST_NUMBERED = 12  # a wider or taller matrix is shaded without its numbers
-_NODE_FILL = "#D6EAF8"
+_FILL = "#D6EAF8"
 
 
 def graph(
@@ -83,9 +83,8 @@ def draw_graph(
     *,
     positions: Positions | None = None,
     fractions: bool = False,
-    colours: Mapping[Any, str] | None = None,
 ) -> None:
-    """`colours` fills chosen states. Points are complex numbers here: times 1j is a left turn."""
+    """Points are complex numbers here: times 1j is a left turn."""
     states = chain.states
     if len(states) > MOST_NODES:
         raise ValueError(f"A graph has at most {MOST_NODES} states. Draw the matrix instead.")
@@ -115,9 +114,8 @@ def draw_graph(
         text = _number(moves[pair], fractions)
         axes.text(spot.real, spot.imag, text, ha="center", va="center", size=12, bbox=backing)
 
-    fills = [(colours or {}).get(state, _NODE_FILL) for state in states]
     discs = [Circle((centre.real, centre.imag), radius) for centre in centres]
-    axes.add_collection(PatchCollection(discs, facecolors=fills, edgecolors=BLUE, linewidths=1.5))
+    axes.add_collection(PatchCollection(discs, facecolor=_FILL, edgecolor=BLUE, linewidth=1.5))
     names = [_name(state) for state in states]
     size = 14 if max(map(len, names)) <= 3 else 11
     for name, (x, y) in zip(names, _xy(centres), strict=True):
