@@ -1,0 +1,142 @@
+"""Checks for lesson 04, Metropolis."""
+
+from collections.abc import Callable
+from itertools import permutations
+
+import numpy as np
+
+from course_utils.exercises.checking import FunctionCheck, ValueCheck
+
+_NO_HASTINGS = "That is the rule for a symmetric proposal. This one needs the Hastings ratio."
+_UPSIDE_DOWN = (
+    "The Hastings ratio is upside down. The chance of proposing the way back goes on top."
+)
+_NO_CAP = "A chance of accepting cannot pass 1. Take the smaller of 1 and the ratio."
+
+_MOUSE_RATIO, _THERE, _BACK = 20 / 60, 1 / 2, 1 / 5
+
+cat = ValueCheck(
+    expected=_MOUSE_RATIO * _BACK / _THERE,
+    praise="The crypt has fewer mice and is harder to come back from. Both count against it.",
+    advice="Multiply the ratio of mice by q(kitchen | crypt) / q(crypt | kitchen).",
+    mistakes={
+        _NO_HASTINGS: _MOUSE_RATIO,
+        _UPSIDE_DOWN: _MOUSE_RATIO * _THERE / _BACK,
+        "That is the chance of proposing and accepting. The proposal has already been made.": (
+            _MOUSE_RATIO * _BACK
+        ),
+        "The move is not certain. The room that is proposed goes on top of the ratio.": 1,
+    },
+)
+
+_TAU, _SD, _ERROR = 4000 / 100, 3, 0.05
+
+run_length = ValueCheck(
+    expected=_TAU * (_SD / _ERROR) ** 2,
+    praise="An error six times smaller costs 36 times as many steps.",
+    advice="Find the effective sample size that you need, then the steps that each one costs.",
+    mistakes={
+        "That many independent draws would do. How many steps is each of them worth?": (
+            (_SD / _ERROR) ** 2
+        ),
+        "The error falls with the square root of the run's length, so square the factor.": (
+            4000 * (_SD / 100**0.5) / _ERROR
+        ),
+        "That is the number of extra steps. Give the whole run's length.": (
+            _TAU * (_SD / _ERROR) ** 2 - 4000
+        ),
+    },
+)
+
+_GUESTS = ("vampire", "mummy", "werewolf", "banshee", "zombie", "goblin", "spectre", "skeleton")
+_SHARED = np.array([[len(set(a) & set(b)) for b in _GUESTS] for a in _GUESTS])
+_SEATINGS = np.array([(0, *others) for others in permutations(range(1, len(_GUESTS)))])
+_CHATS = _SHARED[_SEATINGS, np.roll(_SEATINGS, 1, axis=1)]  # a column for each pair of neighbours
+
+banquet = ValueCheck(
+    expected=int(_CHATS.sum(axis=1).max()),
+    praise="No seating does better: this check tried them all.",
+    advice="Score all eight pairs of neighbours, and report the best score seen, not the last.",
+    mistakes={
+        "The table is round, so the last guest also sits beside the first.": int(
+            (_CHATS.sum(axis=1) - _CHATS.min(axis=1)).max()
+        ),
+        "You have counted each pair of neighbours twice.": 2 * int(_CHATS.sum(axis=1).max()),
+    },
+)
+
+
+def _castle(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    rooms = int(rng.integers(3, 6))
+    doors = rng.integers(0, 4, size=(rooms, rooms)) + np.roll(np.eye(rooms), 1, axis=1)
+    return rng.integers(1, 10, size=rooms).astype(float), doors / doors.sum(axis=1, keepdims=True)
+
+
+def _with_rejections(moves: np.ndarray) -> np.ndarray:
+    return moves + np.diag(1 - moves.sum(axis=1))
+
+
+def _accepted_moves(weights: np.ndarray, q: np.ndarray) -> np.ndarray:
+    return np.minimum(q, weights / weights[:, None] * q.T)
+
+
+def _overwritten_diagonal(weights: np.ndarray, q: np.ndarray) -> np.ndarray:
+    return _with_rejections(_accepted_moves(weights, q)) - np.diag(q.diagonal())
+
+
+def _unguarded_division(weights: np.ndarray, q: np.ndarray) -> np.ndarray:
+    flows = weights[:, None] * q
+    return _with_rejections(q * np.minimum(1, flows.T / flows))
+
+
+hastings_matrix = FunctionCheck(
+    reference=lambda weights, q: _with_rejections(_accepted_moves(weights, q)),
+    case=_castle,
+    praise="Any proposal at all now has a chain in detailed balance with the weights.",
+    mistakes={
+        _NO_HASTINGS: lambda w, q: _with_rejections(q * np.minimum(1, w / w[:, None])),
+        "Your rows sum to less than 1. A rejected proposal stays put: add it to the diagonal.": (
+            _accepted_moves
+        ),
+        "Your diagonal has lost Q[i, i], the chance of proposing to stay where you are.": (
+            _overwritten_diagonal
+        ),
+        "Your columns sum to 1, not your rows. The row is the room that you leave.": (
+            lambda w, q: _with_rejections(_accepted_moves(w, q)).T
+        ),
+        "Your matrix holds NaN, from 0 / 0. Skip the moves that are never proposed.": (
+            _unguarded_division
+        ),
+    },
+)
+
+_LogTarget = Callable[[float], float]
+
+
+def _stretch(rng: np.random.Generator) -> tuple[_LogTarget, float, float]:
+    power = rng.integers(1, 5)
+
+    def log_target(x: float) -> float:
+        return power * np.log(x) - x
+
+    old, new = rng.uniform(0.5, 8, size=2).round(1).tolist()
+    return log_target, old, new
+
+
+def _ratio(log_target: _LogTarget, old: float, new: float) -> float:
+    return np.exp(log_target(new) - log_target(old))
+
+
+stretch_chance = FunctionCheck(
+    reference=lambda f, old, new: min(1, _ratio(f, old, new) * new / old),
+    case=_stretch,
+    praise="The step size cancels, and the whole correction is new / old.",
+    mistakes={
+        _NO_HASTINGS: lambda f, old, new: min(1, _ratio(f, old, new)),
+        _UPSIDE_DOWN: lambda f, old, new: min(1, _ratio(f, old, new) * old / new),
+        _NO_CAP: lambda f, old, new: _ratio(f, old, new) * new / old,
+        "You divided two logs. Subtract them, and take the exponential.": (
+            lambda f, old, new: min(1, f(new) / f(old) * new / old)
+        ),
+    },
+)
