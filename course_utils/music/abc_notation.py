@@ -24,13 +24,14 @@ _REMARK = r'"[^"]*"|![^!|\s]*!|\+[^+|\s]*\+'  # chord symbols and decorations
 _TOKEN = re.compile(
     rf"""\[(?P<field>[A-Za-z]:[^\]]*)\]
     | (?P<bar>(?:\[?:*\|[|:\]]*|::+)\s*(?:\d+(?:[,-]\d+)*)?|\[\d+(?:[,-]\d+)*)
-    | (?P<chord>\[(?:{_REMARK}|[^][|"])*\]{_LENGTH}|\+(?!f+\+)(?:[_=^]*[A-Ga-g][,'\d/]*\ ?){{2,}}\+)
+    | (?P<chord>\[(?:{_REMARK}|[^][|"])*+\]{_LENGTH}
+        | \+(?!f+\+)(?:[_=^]*[A-Ga-g][,'\d/]*\ ?){{2,}}\+)
     | (?P<note>[_=^]*[A-Ga-g][,']*{_LENGTH})
     | (?P<rest>[zx]{_LENGTH}) | (?P<bars_rest>[ZX]\d*)
     | (?P<grace>\{{[^}}]*\}})
     | \((?P<tuplet>[2-9](?::\d*){{0,2}})
     | (?P<broken>>{{1,3}}|<{{1,3}}) | (?P<tie>-) | (?P<overlay>&)
-    | {_REMARK} | y\d* | [\s().~H-Wkuv`$\\!*:]
+    | {_REMARK} | y\d* | :\] | [\s().~H-Wkuv`$\\!*:]
     | (?P<unknown>.)""",
     re.VERBOSE,
 )

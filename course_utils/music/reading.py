@@ -73,8 +73,8 @@ def read_tunes(path: str | PathLike[str]) -> list[Tune]:
             raise ValueError(f"There is no file at {file.absolute()}.")
         with file.open("rb") as opened:
             content = opened.read(max(MOST_BYTES.values()) + 1)
-    except (OSError, RuntimeError) as error:
-        raise ValueError(f"Cannot open the file: {error}") from error
+    except (OSError, RuntimeError) as error:  # the second is an unknown ~user
+        raise ValueError(f"Cannot open the file: {getattr(error, 'strerror', error)}.") from error
     return parse_tunes(content, file.name)
 
 

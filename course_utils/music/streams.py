@@ -7,10 +7,11 @@ from contextlib import contextmanager, redirect_stderr
 from fractions import Fraction
 from functools import partial
 from io import StringIO
+from itertools import pairwise
 from typing import Any
 from xml.etree import ElementTree
 
-from music21 import clef, harmony, instrument, key, meter, stream
+from music21 import clef, harmony, instrument, key, meter, spanner, stream
 from music21.humdrum.spineParser import HumdrumDataCollection
 from music21.musicxml.xmlToM21 import MusicXMLImporter
 
@@ -49,43 +50,71 @@ def stream_tunes(source: Any, name: str) -> list[Tune]:
         raise ValueError(f"Expected a music21 stream, but got {type(source).__name__}.")
     tunes = []
     for score in source.scores if isinstance(source, stream.Opus) else [source]:
-        title = " ".join(((score.metadata and score.metadata.bestTitle) or name).split())
+        title = _title(score) or name
         tunes.append(Tune(title, partial(_parts, score, title)))
     return tunes
 
 
+def _title(score: stream.Stream) -> str:
+    if score.metadata is None:
+        return ""
+    titles = [str(text) for text in (*score.metadata["movementName"], *score.metadata["title"])]
+    # music21 puts the file's name where a movement has none, and kern files hold templates.
+    real = (text for text in titles if not re.search(r"\.(mxl|xml|musicxml|krn)$|@\{", text))
+    return " ".join(next(real, "").split())
+
+
 def _parts(score: stream.Stream, title: str) -> list[Part]:
     parts = []
-    for staff in list(score.getElementsByClass(stream.Part)) or [score]:
-        with _hushed():
-            transposes = any(each.transposition for each in staff[instrument.Instrument])
-            flat = (staff.toSoundingPitch() if transposes else staff).flatten()
-        time = flat.getElementsByClass(meter.TimeSignature).first()
+    staves: list[stream.Stream] = list(score.getElementsByClass(stream.Part))
+    for staff in staves or [score]:
+        instruments = list(staff[instrument.Instrument])
+        if any(each.transposition for each in instruments) or staff[spanner.Ottava]:
+            with _hushed():
+                staff = staff.toSoundingPitch()
+        time, signature = staff[meter.TimeSignature].first(), staff[key.KeySignature].first()
         metre = f"{time.numerator}/{time.denominator}" if time else "4/4"
-        notes = list(_notes(flat, shift=-_first_bar_line(staff) % bar_length(metre)))
+        notes = list(_notes(staff, bar_length(metre)))
         if notes and not isinstance(staff[clef.Clef].first(), clef.PercussionClef):
-            signature = flat.getElementsByClass(key.KeySignature).first()
             sharps = (signature and signature.sharps) or 0
-            melody = as_melody(top_line(merge_ties(notes)), title, metre, sharps)
-            parts.append(Part(" ".join((getattr(staff, "partName", "") or "").split()), melody))
+            names = [each.partName for each in instruments]
+            names += [each.instrumentName for each in reversed(instruments)]
+            name = " ".join(next(filter(None, names), getattr(staff, "partName", "") or "").split())
+            parts.append(Part(name, as_melody(top_line(merge_ties(notes)), title, metre, sharps)))
     return parts
 
 
-def _first_bar_line(staff: stream.Stream) -> Fraction:
-    later = (Fraction(bar.offset) for bar in staff.getElementsByClass(stream.Measure) if bar.offset)
-    first = staff.getElementsByClass(stream.Measure).first()
-    return next(later, Fraction(0) if first is None else -Fraction(first.paddingLeft))
+def _notes(staff: stream.Stream, bar: Fraction) -> Iterator[Note]:
+    measures: list[Any] = list(staff.getElementsByClass(stream.Measure))
+    if not measures or staff.notes:
+        yield from _notes_in(staff, Fraction(0))
+        return
+    offsets = [_unrounded(Fraction(measure.offset)) for measure in measures]
+    lengths = [following - offset for offset, following in pairwise(offsets)]
+    first = next(filter(None, lengths), bar)
+    time = max(bar - first, Fraction(0))  # a short first bar is a pickup
+    for measure, length in zip(measures, [*lengths, bar], strict=True):
+        yield from _notes_in(measure, time)
+        # Some programs overfill a bar by a sliver, which would push all that follows off the beat.
+        time += bar if 0 < length - bar < Fraction(1, 4) else length
 
 
-def _notes(flat: stream.Stream, shift: Fraction) -> Iterator[Note]:
+def _notes_in(container: stream.Stream, time: Fraction) -> Iterator[Note]:
+    flat = container.flatten()
     for event in flat.notes:
-        if isinstance(event, harmony.Harmony) or not event.quarterLength:
-            continue  # a chord symbol or a grace note
-        start = shift + Fraction(flat.elementOffset(event))
+        if isinstance(event, harmony.Harmony):  # a chord symbol
+            continue
+        offset = Fraction(flat.elementOffset(event))
+        start, end = (time + _unrounded(offset + Fraction(t)) for t in (0, event.quarterLength))
         for head in getattr(event, "notes", [event]):
-            if head.isNote:
+            if head.isNote and end > start:  # a grace note takes no time
                 tied = head.tie is not None and head.tie.type in ("start", "continue")
-                yield Note(start, start + Fraction(event.quarterLength), head.pitch.midi, tied)
+                yield Note(start, end, head.pitch.midi, tied)
+
+
+def _unrounded(time: Fraction) -> Fraction:
+    """Some programs round tuplets to their ticks, and write a third as 341/1024."""
+    return time if time.denominator <= 64 else time.limit_denominator(32)
 
 
 @contextmanager

@@ -68,7 +68,7 @@ def as_melody(line: list[Note], title: str, metre: str, sharps: int) -> Melody:
         for note, following in pairwise(line)
     ]
     lengths.append(line[-1].end - line[-1].start)
-    durations = tuple(float(min(length, LONGEST_NOTE)) for length in lengths)
+    durations = tuple(min(float(length), LONGEST_NOTE) for length in lengths)
     if abs(sharps) > 7:  # G sharp major, say, which is written as A flat
         sharps = (sharps + 6) % 12 - 6
     pickup = float(-line[0].start % bar)

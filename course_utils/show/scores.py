@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import verovio
@@ -83,7 +84,9 @@ def _marks(marks: NoteMarks | None, voices: Sequence[Melody]) -> Marks:
 def _engraver() -> verovio.toolkit:
     """One toolkit serves every score, since loading its fonts is slow."""
     verovio.enableLog(verovio.LOG_OFF)
-    engraver = verovio.toolkit()
+    # verovio's default font folder is unknown to other threads, where Jupyter may run a control.
+    engraver = verovio.toolkit(False)
+    engraver.setResourcePath(str(files(verovio) / "data"))
     engraver.setOptions(_LAYOUT)
     return engraver
 
