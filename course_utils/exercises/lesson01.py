@@ -121,6 +121,9 @@ arrival = FunctionCheck(
         "You summed logs over the rates, which multiplies. Go back to probabilities first.": (
             _arrival(np.sum)
         ),
+        "That is the posterior of the rate. Sum along the other axis, to keep the nights.": (
+            _arrival(lambda table, axis: logsumexp(table, axis=1 - axis))
+        ),
         "You are one night out: night t itself is already haunted.": _arrival(logsumexp, delay=1),
     },
 )

@@ -43,11 +43,35 @@ def check_setup() -> None:
 def course_map() -> Picture:
     boxes = {
         "problem": (0.5, 0.88, GREY, "The problem (01)", "The sum in Bayes' rule is too large."),
-        "walk": (0.22, 0.52, ORANGE, "I. Sampling (02–05)", "Walk around the sum:\nchains, music, Metropolis, a cipher"),
-        "exact": (0.78, 0.52, BLUE, "II. Exact inference (06–12)", "Use structure to do the sum:\nnetworks, junction trees, HMMs"),
-        "learn": (0.78, 0.12, GREEN, "III. Learning (13–14)", "Learn the model from data:\nEM, and choosing a model"),
-        "bach": (0.22, 0.12, PURPLE, "Capstone (15)", "Put it all together:\nharmonize a tune like Bach"),
-    }  # fmt: skip
+        "walk": (
+            0.22,
+            0.52,
+            ORANGE,
+            "I. Sampling (02–05)",
+            "Walk around the sum:\nchains, music, Metropolis, a cipher",
+        ),
+        "exact": (
+            0.78,
+            0.52,
+            BLUE,
+            "II. Exact inference (06–12)",
+            "Use structure to do the sum:\nnetworks, junction trees, HMMs",
+        ),
+        "learn": (
+            0.78,
+            0.12,
+            GREEN,
+            "III. Learning (13–14)",
+            "Learn the model from data:\nEM, and choosing a model",
+        ),
+        "bach": (
+            0.22,
+            0.12,
+            PURPLE,
+            "Capstone (15)",
+            "Put it all together:\nharmonize a tune like Bach",
+        ),
+    }
     figure, axes = new_figure(size=(9, 4.6))
     axes.set(
         title="One problem, two ways round it, and then learning", xlim=(0, 1), ylim=(-0.03, 1.02)
@@ -72,7 +96,9 @@ def course_map() -> Picture:
 
 def herd(counts: np.ndarray) -> Picture:
     """One mark per goat. Rows of `counts` are sick and healthy; columns, positive and negative."""
-    (caught, missed), (false_alarms, cleared) = np.rint(counts).astype(int)
+    # Rounding all four counts separately could lose a goat, or invent one.
+    caught, false_alarms = np.rint(counts[:, 0]).astype(int)
+    missed, cleared = np.rint(counts.sum(axis=1)).astype(int) - (caught, false_alarms)
     groups = [
         (caught, "sick, positive", "o", ORANGE, INK),
         (false_alarms, "healthy, positive", "s", BLUE, BLUE),
@@ -107,8 +133,8 @@ def update(
 ) -> Picture:
     figure, panels = new_figure(1, 3, size=(9, 3.4), sharey=True)
     parts = [
-        ("prior", prior, GREY),
-        ("likelihood", likelihood, ORANGE),
+        ("prior", prior, ORANGE),
+        ("likelihood", likelihood, GREEN),
         ("posterior", posterior, BLUE),
     ]
     for axes, (name, values, colour) in zip(panels, parts, strict=True):

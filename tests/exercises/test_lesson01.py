@@ -82,6 +82,7 @@ def table(counts, quiet, rates, haunted=np.greater_equal):
     [
         (lambda *case: normalized(table(*case).mean(axis=1)), "Correct"),
         (lambda *case: normalized(table(*case).max(axis=1)), "best rate"),
+        (lambda *case: normalized(table(*case).sum(axis=0)), "other axis"),
         (lambda *case: normalized(lifted(np.log(table(*case)).sum(axis=1))), "summed logs"),
         (lambda *case: normalized(table(*case, np.greater).sum(axis=1)), "one night out"),
     ],

@@ -10,6 +10,12 @@ def test_the_herd_has_one_mark_for_each_goat():
     assert len(np.unique(np.vstack(marks), axis=0)) == 1000
 
 
+def test_half_goats_are_rounded_without_changing_the_herd():
+    (axes,) = welcome.herd(np.array([[2.5, 2.5], [99.5, 895.5]])).figure.axes
+    caught, false_alarms, missed, cleared = (len(c.get_offsets()) for c in axes.collections)
+    assert (caught + missed, false_alarms + cleared) == (5, 995)
+
+
 def test_the_update_draws_its_three_tables_in_order():
     tables = np.array([[0.1, 0.9], [0.8, 0.2], [4 / 13, 9 / 13]])
     panels = welcome.update(["a", "b"], *tables).figure.axes
