@@ -11,7 +11,10 @@ _WEATHER = np.array([[0.6, 0.3, 0.1], [0.25, 0.75, 0], [0.5, 0.2, 0.3]])
 weather = ValueCheck(
     _WEATHER,
     praise="Each row is a forecast for tomorrow, so each row sums to 1.",
-    advice="Give three rows of three numbers, in the order clear, fog, storm. Each row sums to 1.",
+    advice=(
+        "Give three rows of three numbers, with rows and columns in the order clear, fog, storm. "
+        "Then read each entry back against the story: the row is today, the column tomorrow."
+    ),
     mistakes={
         "Your columns sum to 1, not your rows: is the matrix transposed?": _WEATHER.T,
         "Your diagonal is empty. The weather can also stay as it is.": _WEATHER * (1 - np.eye(3)),
@@ -51,6 +54,12 @@ path_probability = FunctionCheck(
         "Every one of the moves must happen, so multiply their probabilities. Do not add.": (
             lambda p0, moves, path: p0[path[0]] + _steps(moves, path).sum()
         ),
+        "Your loop has a move too many: at t = 0, path[t - 1] is the last day.": (
+            lambda p0, moves, path: p0[path[0]] * _steps(moves, [path[-1], *path]).prod()
+        ),
+        "The diary need not begin in state 0. Look up its first day in p0.": (
+            lambda p0, moves, path: p0[0] * _steps(moves, path).prod()
+        ),
         "Your loop stops one move early.": (
             lambda p0, moves, path: p0[path[0]] * _steps(moves, path)[:-1].prod()
         ),
@@ -64,6 +73,10 @@ bats = ValueCheck(
     praise="An even split comes back within minutes, and a full belfry takes nearly three days.",
     advice="Give two numbers, all twelve first. Find π by detailed balance, then take 1/π.",
     mistakes={
+        "The first is right. The second is 1/π too: divide by the even split's weight.": [
+            2**12,
+            comb(12, 6),
+        ],
         "Those are the stationary probabilities. A mean return time is 1/π.": [2**-12, _EVEN_SPLIT],
         "Right numbers, wrong order: all twelve in the belfry comes first.": [
             1 / _EVEN_SPLIT,

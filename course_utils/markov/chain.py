@@ -56,12 +56,14 @@ class MarkovChain:
     @classmethod
     def from_matrix(cls, matrix: ArrayLike, states: Iterable[Symbol] | None = None) -> Self:
         """A first-order chain. The row is the state you leave; unnamed states count from 0."""
-        if isinstance(matrix, pd.DataFrame) and states is None:
+        if isinstance(matrix, pd.DataFrame):
+            if states is not None:
+                raise ValueError("A DataFrame's labels name its states. Leave out `states`.")
             return cls.from_rows(matrix.to_dict("index"))
         cells = np.asarray(matrix, dtype=object)
         if cells.ndim != 2 or cells.shape[0] != cells.shape[1]:
             raise ValueError(f"A transition matrix must be square, not of shape {cells.shape}.")
-        names = list(range(len(cells)) if states is None else states)
+        names = _plain(range(len(cells)) if states is None else states)
         if not len(cells) == len(names) == len(set(names)):
             raise ValueError(f"Give {len(cells)} different states, not {_some(names)}.")
         rows = [dict(zip(names, row, strict=True)) for row in cells]
@@ -73,6 +75,7 @@ class MarkovChain:
 
         No move is counted from one sequence into the next, and a sequence too short to hold a
         move is left out. Symbols are sorted if they can be, and else kept in order of appearance.
+        A string is a sequence of letters, so one tune is `[["C4", "D4"]]`, not `["C4", "D4"]`.
         """
         _require_count("order", order)
         usable = [sequence for sequence in _as_tuples(sequences) if len(sequence) > order]
@@ -278,14 +281,18 @@ def _as_tuples(sequences: Iterable[Iterable[Symbol]]) -> list[tuple[Symbol, ...]
     if isinstance(sequences, str):
         raise ValueError(f"{advice}, not one string.")
     try:
-        # tolist turns NumPy's scalars into Python's, which print plainly.
-        tuples = [tuple(s.tolist() if isinstance(s, np.ndarray) else s) for s in sequences]
+        tuples = [_plain(sequence) for sequence in sequences]
         symbols = set().union(*tuples)
     except TypeError as error:
         raise ValueError(f"{advice}: {error}.") from None
     if any(isinstance(symbol, float) and math.isnan(symbol) for symbol in symbols):
         raise ValueError("NaN cannot be a symbol. Split the sequence at the gap, or use None.")
     return tuples
+
+
+def _plain(symbols: Iterable[Symbol]) -> tuple[Symbol, ...]:
+    """An array's scalars become Python's, which print plainly."""
+    return tuple(symbols.tolist() if isinstance(symbols, np.ndarray) else symbols)
 
 
 def _normalized(weights: Mapping[Any, float]) -> dict[Any, float]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 _SHOWN = 12
@@ -12,7 +13,10 @@ _SHOWN = 12
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Distribution(Mapping[Any, float]):
-    """A read-only dictionary from state to probability that displays as a table."""
+    """A read-only dictionary from state to probability that displays as a table.
+
+    NumPy sees it as the row vector of its probabilities, so `pi @ chain.matrix` works.
+    """
 
     _probabilities: Mapping[Any, float]
 
@@ -24,6 +28,10 @@ class Distribution(Mapping[Any, float]):
 
     def __len__(self) -> int:
         return len(self._probabilities)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        # Without this, NumPy would iterate over the states and calculate with those.
+        return np.array(list(self.values()), dtype=dtype)
 
     def __repr__(self) -> str:
         return self._table().to_string()

@@ -19,6 +19,7 @@ WEATHER = [[0.6, 0.3, 0.1], [1 / 4, 3 / 4, 0], [1 / 2, 1 / 5, 0.3]]
         ([[0, 0.3, 0.1], [0.25, 0, 0], [0.5, 0.2, 0]], "diagonal"),
         ([[60, 30, 10], [25, 75, 0], [50, 20, 30]], "percentages"),
         ([0.6, 0.3, 0.1], "three rows"),
+        ([*WEATHER[:2], [0.2, 0.5, 0.3]], "against the story"),
     ],
 )
 def test_weather(answer, says):
@@ -36,6 +37,8 @@ def test_weather(answer, says):
             lambda p0, A, x: p0[x[0]] * prod(A[x[t - 1], x[t]] for t in range(1, len(x) - 1)),
             "one move early",
         ),
+        (lambda p0, A, x: p0[x[0]] * prod(A[x[t - 1], x[t]] for t in range(len(x))), "too many"),
+        (lambda p0, A, x: p0[0] * prod(A[i, j] for i, j in pairwise(x)), "begin in state 0"),
     ],
 )
 def test_path_probability(attempt, says):
@@ -55,6 +58,7 @@ def bat_returns(chance_of_down):
         ([4096, 4.43], "Correct."),
         ([1 / 4096, 924 / 4096], "1/π"),
         ([4.43, 4096], "wrong order"),
+        ([4096, 924], "first is right"),
         ([13, 13], "13 states"),
         (bat_returns(lambda i: {0: 0, 12: 1}.get(i, 0.5)), "a bat that is picked"),
     ],

@@ -143,3 +143,14 @@ def test_labels_stay_text_in_html():
 def test_bad_input_is_refused_with_its_cause(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+def test_a_table_is_never_read_against_its_labels():
+    table = MarkovChain.fit(["AABAB"]).table()[["B", "A"]]
+    assert MarkovChain.from_matrix(table).probability("A", given="B") == 1
+    with pytest.raises(ValueError, match="labels name its states"):
+        MarkovChain.from_matrix(table, ["A", "B"])
+
+
+def test_states_from_an_array_print_plainly():
+    assert repr(MarkovChain.from_matrix(np.eye(2), np.array(["a", "b"])).states) == "('a', 'b')"

@@ -37,6 +37,11 @@ def test_agrees_with_a_very_high_power_on_any_pattern_of_zeros(size, seed):
             chain.stationary()
 
 
+def test_numpy_calculates_with_the_probabilities_and_not_the_states():
+    chain = MarkovChain.from_matrix([[0.5, 0.5], [0.2, 0.8]])
+    assert chain.stationary() @ chain.matrix == pytest.approx([2 / 7, 5 / 7])
+
+
 def test_a_periodic_chain():
     chain = MarkovChain.from_matrix([[0, 1, 0], [0.25, 0, 0.75], [0, 1, 0]])
     assert shares(chain) == pytest.approx([1 / 8, 1 / 2, 3 / 8])
