@@ -1,0 +1,173 @@
+"""Checks for lesson 03, Markov music."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from course_utils.exercises.checking import FunctionCheck, ValueCheck, Verdict
+from course_utils.markov import MarkovChain
+from course_utils.music.tunes import MOTIF
+from course_utils.show.arrow_editor import STATES, ArrowEditor
+
+chime = ValueCheck(
+    expected=2 / 4 * 2 / 4 * 3 / 4,
+    praise="A little under one chime in five comes out as C D E C.",
+    advice="Find p(D | C), p(E | D) and p(C | E) by counting pairs, and multiply them.",
+    mistakes={
+        "C rings five times, but nothing follows the last. Divide by the four moves out of C.": (
+            2 / 5 * 2 / 4 * 3 / 4
+        ),
+        "The first C is given, so it brings no factor of its own.": 5 / 16 * 3 / 16,
+        "Those are order-0 shares. At order 1 each bell depends on the one before.": (
+            4 / 16 * 4 / 16 * 5 / 16
+        ),
+        "All three moves must happen, so multiply their probabilities. You added them.": 7 / 4,
+    },
+)
+
+_NOTES = [name[0] for name in MOTIF.names]
+_PAIRS = Counter(pairwise(_NOTES))
+_COUNTS = np.array([[_PAIRS[source, target] for target in STATES] for source in STATES])
+_MOTIF_MATRIX = MarkovChain.fit([_NOTES]).matrix
+_TWO_DECIMALS = 0.0075  # lets 2/3 pass as 0.66 or 0.67
+_WHOLE_GRAPH_SLIPS = {
+    "You divided by all 24 moves. Divide by the moves out of the note that the arrow leaves.": (
+        _COUNTS / _COUNTS.sum()
+    ),
+    "Your arrows run backwards: they give the note before. An arrow points to the note after.": (
+        _COUNTS.T / _COUNTS.sum(axis=0)[:, None]
+    ),
+    "Those are the right numbers on the opposite arrows. Start from the note that you leave.": (
+        _MOTIF_MATRIX.T
+    ),
+    "You divided by the moves into the next note. Divide by the moves out of this one.": (
+        _COUNTS / _COUNTS.sum(axis=0)
+    ),
+}
+
+
+def motif_chain(editor: ArrowEditor) -> Verdict:
+    """Reads the arrows as they stand now."""
+    if not isinstance(editor, ArrowEditor):
+        return Verdict("not yet", "Pass the editor itself: check.motif_chain(editor).")
+    try:
+        typed = editor.arrows()
+    except ValueError as error:
+        return Verdict("not yet", str(error))
+    if not typed.any():
+        return Verdict("not attempted yet", "Click the arrows above, then run this cell again.")
+    for diagnosis, wrong in _WHOLE_GRAPH_SLIPS.items():
+        if _matches(typed, wrong).all():
+            return Verdict("not yet", diagnosis)
+    right = [row.all() for row in _matches(typed, _MOTIF_MATRIX)]
+    if not all(right):
+        good = ", ".join(note for note, done in zip(STATES, right, strict=True) if done)
+        progress = f"The arrows out of {good} are right. " if good else ""
+        return Verdict("not yet", progress + _row_slip(right.index(False), typed))
+    try:
+        editor.matrix()
+    except ValueError as error:
+        return Verdict("not yet", f"That is close; fractions will make it exact. {error}")
+    return Verdict("correct", "All twelve match, with 1/8 left over for the loop at C. Play it!")
+
+
+def _matches(typed: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """Arrow by arrow. Self-loops are not typed, so they always match."""
+    close = np.where(matrix > 0, np.abs(typed - matrix) <= _TWO_DECIMALS, typed == 0)
+    return close | np.eye(len(STATES), dtype=bool)
+
+
+def _row_slip(i: int, typed: np.ndarray) -> str:
+    note, counts = STATES[i], _COUNTS[i]
+    if not typed[i].any():
+        return f"Nothing leaves {note} yet, so the soloist would stick there."
+    by_total = {
+        f"The last {note} has nothing after it, so leave it out of the total for {note}.": (
+            _NOTES.count(note)
+        ),
+        f"{note} to {note} is a move too. Count it in the total for {note}.": (
+            counts.sum() - counts[i]
+        ),
+        f"Those are counts. Divide them by the number of moves out of {note}.": 1,
+    }
+    for diagnosis, total in by_total.items():
+        if _matches(typed, _COUNTS / total)[i].all():
+            return diagnosis
+    j = int(_matches(typed, _MOTIF_MATRIX)[i].argmin())
+    if not counts[j]:
+        return f"The motif never goes from {note} to {STATES[j]}, so that arrow should be 0."
+    if not typed[i, j]:
+        return f"The motif goes from {note} to {STATES[j]}, but your arrow is still 0."
+    return f"Count again how often {STATES[j]} follows {note}, out of all the moves from {note}."
+
+
+def _followers(notes: Sequence[str], order: int) -> list[list[str]]:
+    after: dict[tuple[str, ...], list[str]] = {}
+    for t in range(order, len(notes)):
+        after.setdefault(tuple(notes[t - order : t]), []).append(notes[t])
+    return list(after.values())
+
+
+def _forks(notes: Sequence[str], order: int) -> int:
+    return sum(len(set(after)) > 1 for after in _followers(notes, order))
+
+
+forks = FunctionCheck(
+    reference=_forks,
+    case=lambda rng: (rng.choice(list("CDEG"), 24).tolist(), int(rng.integers(1, 4))),
+    praise="Try it on susanna_notes: at order 3 only two forks are left.",
+    mistakes={
+        "A context that is followed twice by the same note is no fork. Count different notes.": (
+            lambda notes, order: sum(len(after) > 1 for after in _followers(notes, order))
+        ),
+        "That is every context. Count only those with two or more different followers.": (
+            lambda notes, order: len(_followers(notes, order))
+        ),
+        "Your contexts are one note too short. Each holds `order` notes.": (
+            lambda notes, order: _forks(notes, order - 1)
+        ),
+        "Your contexts are one note too long. The follower is not part of its context.": (
+            lambda notes, order: _forks(notes, order + 1)
+        ),
+    },
+)
+
+
+def _ahead(matrix: np.ndarray, steps: int) -> np.ndarray:
+    return np.linalg.matrix_power(matrix, steps)
+
+
+def _normalized(weights: np.ndarray) -> np.ndarray:
+    return weights / weights.sum()
+
+
+def _steering_case(rng: np.random.Generator) -> tuple[np.ndarray, int, int, int]:
+    size = int(rng.integers(3, 6))
+    now, goal = rng.integers(size, size=2).tolist()
+    return rng.dirichlet(np.ones(size), size), now, goal, int(rng.integers(1, 5))
+
+
+steer = FunctionCheck(
+    reference=lambda A, now, goal, steps: _normalized(A[now] * _ahead(A, steps - 1)[:, goal]),
+    case=_steering_case,
+    praise="The chain now finds its way home, and you have conditioned on the future.",
+    mistakes={
+        "Those are joint probabilities. Divide by their sum.": (
+            lambda A, now, goal, steps: A[now] * _ahead(A, steps - 1)[:, goal]
+        ),
+        "The next note uses up one step, so steps - 1 remain after it.": (
+            lambda A, now, goal, steps: _normalized(A[now] * _ahead(A, steps)[:, goal])
+        ),
+        "You took the goal's row. The chances of arriving there are in its column.": (
+            lambda A, now, goal, steps: _normalized(A[now] * _ahead(A, steps - 1)[goal])
+        ),
+        "That is the likelihood alone. Multiply by the prior, the row of the present note.": (
+            lambda A, now, goal, steps: _normalized(_ahead(A, steps - 1)[:, goal])
+        ),
+        "`A ** n` raises each entry to a power. Use np.linalg.matrix_power.": (
+            lambda A, now, goal, steps: _normalized(A[now] * (A ** (steps - 1))[:, goal])
+        ),
+    },
+)
