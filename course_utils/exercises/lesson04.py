@@ -58,9 +58,8 @@ banquet = ValueCheck(
     praise="No seating does better: this check tried them all.",
     advice="Score all eight pairs of neighbours, and report the best score seen, not the last.",
     mistakes={
-        "The table is round, so the last guest also sits beside the first.": int(
-            (_CHATS.sum(axis=1) - _CHATS.min(axis=1)).max()
-        ),
+        "Nearly. The table is round: did you score the last guest with the first? "
+        "If so, run for longer.": int((_CHATS.sum(axis=1) - _CHATS.min(axis=1)).max()),
         "You have counted each pair of neighbours twice.": 2 * int(_CHATS.sum(axis=1).max()),
     },
 )
@@ -97,6 +96,9 @@ hastings_matrix = FunctionCheck(
         _NO_HASTINGS: lambda w, q: _with_rejections(q * np.minimum(1, w / w[:, None])),
         "Your rows sum to less than 1. A rejected proposal stays put: add it to the diagonal.": (
             _accepted_moves
+        ),
+        "Your diagonal is empty. A[i, i] is whatever the moves out of room i leave over.": (
+            lambda w, q: _accepted_moves(w, q) - np.diag(q.diagonal())
         ),
         "Your diagonal has lost Q[i, i], the chance of proposing to stay where you are.": (
             _overwritten_diagonal

@@ -44,6 +44,7 @@ def test_the_banquet_by_brute_force():
     assert check.banquet(round_table).status == "correct"
     assert says(check.banquet(2 * round_table), "twice")
     assert says(check.banquet(best(False)), "round")
+    assert says(check.banquet(round_table - 1), "longer")
 
 
 def with_loops(hastings=True, diagonal="rest"):
@@ -72,6 +73,7 @@ def divides_by_zero(weights, Q):
     [
         (with_loops(hastings=False), "symmetric"),
         (with_loops(diagonal="forgotten"), "rejected proposal"),
+        (lambda weights, Q: with_loops()(weights, Q) * (1 - np.eye(len(Q))), "diagonal is empty"),
         (with_loops(diagonal="overwritten"), "Q[i, i]"),
         (lambda weights, Q: with_loops()(weights, Q).T, "columns"),
         (divides_by_zero, "0 / 0"),
