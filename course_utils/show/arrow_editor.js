@@ -62,7 +62,11 @@ function mark({ line, tag }, name, on) {
 function render({ model, el }) {
   el.innerHTML = `<div class="arrow-editor"><svg viewBox="50 0 540 495"></svg><div>
     <form hidden><label><span></span> <input size="7" maxlength="12"></label>
-    <button>Set</button></form><p role="status"></p></div></div>`;
+    <button>Set</button></form><p role="status"></p>
+    <label>To keep your arrows in the notebook, paste this over the cell's first line:
+    <textarea readonly rows="3"></textarea></label></div></div>`;
+  const code = el.querySelector("textarea");
+  code.onfocus = code.onclick = () => code.select();
   const [svg, form, prompt, input, notice] = ["svg", "form", "span", "input", "p"].map((name) =>
     el.querySelector(name),
   );
@@ -109,6 +113,7 @@ function render({ model, el }) {
       tag.setAttribute("aria-label", `From ${from.name} to ${to.name}: ${text}`);
     }
     notice.textContent = model.get("notice");
+    code.value = model.get("code");
   }
 
   for (const arrow of arrows) {
@@ -140,6 +145,7 @@ function render({ model, el }) {
   };
   model.on("change:labels", redraw);
   model.on("change:notice", redraw);
+  model.on("change:code", redraw);
   model.on("change:value", () => {
     if (chosen && document.activeElement !== input) input.value = typed(chosen);
   });

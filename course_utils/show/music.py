@@ -10,7 +10,7 @@ import pandas as pd
 from course_utils.markov import MarkovChain
 from course_utils.music import Melody, composing
 from course_utils.show.arrow_editor import STATES, ArrowEditor
-from course_utils.show.controls import Panel, choice, explore
+from course_utils.show.controls import Panel, choice, explore, row
 from course_utils.show.figures import GREY, RED, literal, new_figure, picture
 from course_utils.show.scores import play
 from course_utils.show.views import Markup, Picture, View, message, stack
@@ -90,7 +90,6 @@ def soloist(editor: ArrowEditor) -> Panel:
 
     settings = {"bars": choice("Bars", (4, 8, 16)), "take": choice("Take", _TAKES)}
     panel = explore(draw, arrows=editor, **settings)
-    # explore puts all its controls in one row, and the editor needs a row to itself.
-    controls, screen = panel.widget.children
-    controls.children = tuple(settings.values())
-    return Panel(widgets.VBox([editor, controls, screen]), panel.still)
+    # The menus go in a column beside the editor, so that the score is in view while typing.
+    controls = row(editor, widgets.VBox(list(settings.values())))
+    return Panel(widgets.VBox([controls, panel.widget.children[-1]]), panel.still)

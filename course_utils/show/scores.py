@@ -19,7 +19,7 @@ NoteMarks = Mapping[Any, str]  # keyed by a note of the first voice, or by (voic
 _LAYOUT = {
     "inputFrom": "musicxml",
     "scale": 40,
-    "pageWidth": 2200,
+    "pageWidth": 2400,
     "pageHeight": 60000,
     "adjustPageHeight": True,
     "adjustPageWidth": True,
@@ -27,6 +27,7 @@ _LAYOUT = {
     "pageMarginBottom": 20,
     "header": "none",
     "footer": "none",
+    "spacingLinear": 0.24,
     "spacingSystem": 2,
     "spacingStaff": 8,
     "svgFormatRaw": True,

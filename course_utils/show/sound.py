@@ -1,6 +1,7 @@
 """Melodies to hear, on a small synthesized instrument between a harp and a piano."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from html import escape
 from io import BytesIO
 
@@ -22,6 +23,13 @@ _ACCOMPANIMENT = 0.6  # the loudness of the other voices beside the first
 
 def sound(*voices: Melody, alt: str, tempo: float = 120) -> Markup:
     """A player for voices that start together. `tempo` is in quarter notes a minute."""
+    check_voices(voices)
+    source = _mp3_uri(voices, tempo)
+    return Markup(f'<audio controls src="{source}" aria-label="{escape(alt)}"></audio>', alt)
+
+
+@lru_cache(maxsize=32)  # encoding is the slow part, and listeners go back to compare takes
+def _mp3_uri(voices: tuple[Melody, ...], tempo: float) -> str:
     mp3 = BytesIO()
     soundfile.write(
         mp3,
@@ -31,8 +39,7 @@ def sound(*voices: Melody, alt: str, tempo: float = 120) -> Markup:
         bitrate_mode="CONSTANT",  # a browser then knows the length and can seek exactly
         compression_level=0.88,
     )
-    source = data_uri(mp3.getvalue(), "audio/mpeg")
-    return Markup(f'<audio controls src="{source}" aria-label="{escape(alt)}"></audio>', alt)
+    return data_uri(mp3.getvalue(), "audio/mpeg")
 
 
 def waveform(voices: Sequence[Melody], tempo: float) -> NDArray[np.float32]:

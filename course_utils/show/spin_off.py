@@ -1,5 +1,7 @@
 """A panel in which the reader brings a tune, hears spin-offs of it and keeps one."""
 
+from functools import lru_cache
+
 import ipywidgets as widgets
 
 from course_utils.music import Melody, composing, write_melody
@@ -81,6 +83,7 @@ class Studio(widgets.VBox):
         self.receipt.value = message(outcome).html
 
 
+@lru_cache(maxsize=32)
 def _download_links(piece: Melody, tempo: float) -> str:
     """The links carry the files, so they reach the reader's own machine from Binder too."""
     musicxml = to_musicxml([piece], tempo=tempo).encode()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from course_utils.show.arrow_editor import ArrowEditor
+from course_utils.show.arrow_editor import ArrowEditor, open_editor
 
 
 def editor_with(**arrows):
@@ -12,6 +12,18 @@ def editor_with(**arrows):
 
 def test_it_starts_with_every_loop_at_one():
     assert (ArrowEditor().matrix() == np.eye(5)).all()
+
+
+def test_opening_again_keeps_what_was_typed_and_other_arrows_start_afresh():
+    open_editor({"AB": "1/7"}).value = {"DE": "3/4"}
+    assert open_editor({"AB": "1/7"}).value == {"DE": "3/4"}
+    assert open_editor({"AB": "2/7"}).value == {"AB": "2/7"}
+
+
+def test_the_line_to_paste_rebuilds_the_arrows_whatever_was_typed():
+    names = {"open_editor": open_editor}
+    exec(editor_with(CB="3 / 8", AB='"½\\', DE="").code, names)
+    assert names["editor"].value == {"CB": "3 / 8", "AB": '"½\\'}
 
 
 def test_the_loop_takes_what_is_left():

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from course_utils.music import Melody
+from course_utils.music import OH_SUSANNA, Melody
 from course_utils.show.scores import play, score
 
 TUNE = Melody.from_names("E G C5", [1, 4, 1])
@@ -29,6 +29,11 @@ def test_every_system_is_shown():
     markup = score(Melody([60, 67] * 60, [1] * 120), alt="Long")
     assert len(drawn(markup, "note")) == 120
     assert len(drawn(markup, "system")) > 2
+
+
+def test_a_labelled_chorus_fits_one_line():
+    labels = {i: name[0] for i, name in enumerate(OH_SUSANNA.names)}
+    assert len(drawn(score(OH_SUSANNA, alt="", labels=labels), "system")) == 1
 
 
 def test_colours_and_labels_go_on_the_chosen_notes():
