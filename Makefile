@@ -34,7 +34,7 @@ pins:
 
 $(READY): pyproject.toml constraints.txt
 	@test -x $(BIN)/pip || $(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
-		echo "Chains and Trees needs Python 3.11 or newer; '$(PYTHON)' is $$($(PYTHON) -V 2>&1)."; \
+		echo "Chains and Trees needs Python 3.11 or newer. '$(PYTHON) -V' says: $$($(PYTHON) -V 2>&1)"; \
 		echo "Install a newer one and name it, for example: make lab PYTHON=python3.12"; \
 		exit 1; } >&2
 	test -x $(BIN)/pip || $(PYTHON) -m venv --clear .venv

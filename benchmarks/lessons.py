@@ -61,7 +61,10 @@ def main() -> None:
         ]
 
     print_machine()
-    rows = [["budget", *BUDGETS.values()], *([path.stem, *cells(path)] for path in lessons)]
+    rows = [
+        ["budget", *map(str, BUDGETS.values())],
+        *([path.stem, *cells(path)] for path in lessons),
+    ]
     print_table(["lesson", *BUDGETS], rows)
 
 
