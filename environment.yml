@@ -10,9 +10,11 @@ dependencies:
   - jupyterlab=4.6
   - matplotlib-base=3.11
   - networkx=3.7
+  - numba=0.68
   - numpy=2.5
   - pandas=3.0
   - pillow=12
+  - pooch=1.9
   - pysoundfile=0.14
   - scipy=1.18
   - tqdm=4.70

@@ -22,7 +22,7 @@ from course_utils.show.figures import (
 from course_utils.show.views import Picture
 
 _LIBRARIES = {
-    "arrays and tables": ("numpy", "scipy", "pandas", "networkx"),
+    "arrays and tables": ("numpy", "scipy", "pandas", "networkx", "numba"),
     "figures and controls": ("matplotlib", "ipywidgets", "anywidget"),
     "scores and sound": ("music21", "verovio", "soundfile"),
 }

@@ -1,0 +1,36 @@
+"""Substitution ciphers: make them, and crack them with a model of English."""
+
+from course_utils.cipher.alphabet import (
+    ALPHABET,
+    LETTERS,
+    encipher,
+    encode,
+    error_rate,
+    random_key,
+    simplify,
+    substitute,
+)
+from course_utils.cipher.bigrams import bigram_attack
+from course_utils.cipher.books import BookUnavailable, load_book, read_book
+from course_utils.cipher.language import LanguageModel, english
+from course_utils.cipher.solver import Solution, score, solve
+
+__all__ = [
+    "ALPHABET",
+    "LETTERS",
+    "BookUnavailable",
+    "LanguageModel",
+    "Solution",
+    "bigram_attack",
+    "encipher",
+    "encode",
+    "english",
+    "error_rate",
+    "load_book",
+    "random_key",
+    "read_book",
+    "score",
+    "simplify",
+    "solve",
+    "substitute",
+]

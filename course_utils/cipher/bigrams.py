@@ -1,0 +1,39 @@
+"""The classic attack: Metropolis over keys, scored by pairs of neighbouring letters."""
+
+import numpy as np
+
+from course_utils import metropolis
+from course_utils.cipher.alphabet import LETTERS, SPACE, encode, random_key, simplify
+from course_utils.cipher.language import english
+from course_utils.randomness import Rng
+
+
+def log_transitions(spaces: bool = True) -> np.ndarray:
+    """log A[i, j] for the letters of War and Peace, with 1 added to every count."""
+    counts = english().counts(2, spaces).astype(float) + 1
+    return np.log(counts / counts.sum(axis=1, keepdims=True))
+
+
+def swap_two(key: str, rng: np.random.Generator) -> str:
+    """Exchange the letters of two different symbols: a symmetric proposal."""
+    letters = list(key)
+    i, distance = divmod(rng.integers(len(key) * (len(key) - 1)), len(key) - 1)
+    j = (i + 1 + distance) % len(key)
+    letters[i], letters[j] = letters[j], letters[i]
+    return "".join(letters)
+
+
+def bigram_attack(text: str, steps: int, rng: Rng) -> metropolis.Trace[str]:
+    """Sample keys from a random start. `substitute(text, trace.best_state)` is the best reading."""
+    generator = np.random.default_rng(rng)
+    message = encode(simplify(text))
+    if not len(message):
+        raise ValueError("The message has no letters from a to z.")
+    table = log_transitions(spaces=SPACE in message)
+    to_places = bytes.maketrans(LETTERS.encode() + b" ", bytes(range(SPACE + 1)))
+
+    def log_plausibility(key: str) -> float:
+        reading = np.frombuffer(f"{key} ".encode().translate(to_places), np.uint8)[message]
+        return table[reading[:-1], reading[1:]].sum()
+
+    return metropolis.sample(log_plausibility, random_key(generator), swap_two, steps, generator)

@@ -1,0 +1,65 @@
+"""Books from Project Gutenberg, fetched only when a reader asks for one."""
+
+import os
+import re
+from os import PathLike
+from pathlib import Path
+
+import pooch
+
+HOUND_OF_THE_BASKERVILLES, WAR_AND_PEACE = 2852, 2600
+ADDRESS = "https://www.gutenberg.org/cache/epub/{number}/pg{number}.txt"
+
+_MARK = r"^\W*\*\*\* ?{} OF (?:THE|THIS) PROJECT GUTENBERG[^*]*\*\*\*"
+_START = re.compile(_MARK.format("START"), re.MULTILINE | re.IGNORECASE)
+_END = re.compile(_MARK.format("END"), re.MULTILINE | re.IGNORECASE)
+_OLDER_END = re.compile(r"^End of (?:the )?Project Gutenberg", re.MULTILINE | re.IGNORECASE)
+MOST_BYTES = 20_000_000
+
+
+class BookUnavailable(ValueError):
+    """The book is not on this machine, and could not be fetched."""
+
+
+def read_book(path: str | PathLike[str]) -> str:
+    """A UTF-8 text file, less any Project Gutenberg header and licence."""
+    path = Path(path).expanduser()
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise ValueError(f"{path.name} is past the limit of {MOST_BYTES / 1e6:g} MB.")
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError(f"{path.name} is not UTF-8 text. Save it with that encoding.") from None
+    except OSError as error:
+        raise ValueError(f"Cannot open {path}: {error.strerror}.") from None
+    _, *book = _START.split(text, maxsplit=1)
+    if not book:
+        return text.strip()
+    if not _END.search(book[0]):
+        raise ValueError(f"{path.name} is cut off: it has Gutenberg's START line but no END line.")
+    return _OLDER_END.split(_END.split(book[0])[0])[0].strip()
+
+
+def load_book(number: int = HOUND_OF_THE_BASKERVILLES, download: bool = True) -> str:
+    """A book from the folder named by COURSE_BOOKS, or the cache, or else Project Gutenberg."""
+    name, address = f"pg{number}.txt", ADDRESS.format(number=number)
+    cache = Path(pooch.os_cache("chains-and-trees"))
+    for folder in filter(None, (os.environ.get("COURSE_BOOKS"), cache)):
+        if (path := Path(folder, name).expanduser()).is_file():
+            return read_book(path)
+    advice = f"Save {address} in {cache}, or in a folder that COURSE_BOOKS names."
+    if not download:
+        raise BookUnavailable(f"The book is not on this machine. {advice}")
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        return read_book(pooch.retrieve(address, None, name, cache, downloader=_download_whole))
+    except (OSError, ValueError) as error:
+        raise BookUnavailable(f"The download failed ({error}). {advice}") from error
+
+
+def _download_whole(address: str, scratch_file: str, owner: object, **_: object) -> None:
+    """Raising here stops pooch from caching. Gutenberg revises its files, so no hash would hold."""
+    pooch.HTTPDownloader(timeout=30)(address, scratch_file, owner)
+    text = Path(scratch_file).read_text(encoding="utf-8-sig")
+    if not (_START.search(text) and _END.search(text)):
+        raise ValueError("what arrived is not a whole book")

@@ -1,0 +1,198 @@
+"""A model of English: counts of letter runs and word pairs, and probabilities made from them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cache, cached_property
+from itertools import cycle
+from os import PathLike
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from course_utils import paths
+from course_utils.cipher.alphabet import LETTERS, SIZE, SPACE, decode, encode, simplify
+
+ENGLISH_COUNTS = paths.DATA / "war_and_peace_counts.npz"
+LONGEST_RUN = 5
+SPELLING_RUN = 4
+MOST_CHARACTERS = 20_000_000
+LONGEST_WORD = 100
+# Smoothing, set by the likelihood of held-out books: each count gives up DISCOUNT, and each
+# context gets PRIOR_COUNT more, to be shared out as the next shorter context suggests.
+DISCOUNT = 0.9
+PRIOR_COUNT = 6.0
+
+Shape = tuple[int, ...]
+
+
+class Words(NamedTuple):
+    """A word-pair model, in arrays that compiled code can read. Probabilities are logs.
+
+    Words are numbered alphabetically. The number after the last stands for an unknown word.
+    """
+
+    trie: np.ndarray  # [node, letter] is the next node or -1; [node, SPACE] is the word or -1
+    alone: np.ndarray  # p(word), when the word before it is no help
+    fall_back: np.ndarray  # the share that a word leaves for followers it never had
+    first_pair: np.ndarray  # word w is followed by followers[first_pair[w] : first_pair[w + 1]]
+    followers: np.ndarray
+    paired: np.ndarray  # p(follower | word)
+    spelling: np.ndarray  # p(letter | those before it), learnt from each word once
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LanguageModel:
+    """Make one with `train` or `load`, or use `english()`."""
+
+    spaced_runs: np.ndarray  # rows of (five characters as a number in base 27, count)
+    unspaced_runs: np.ndarray  # the same, with the spaces taken out of the text first
+    vocabulary: np.ndarray  # the words in order, joined by spaces and encoded
+    word_pairs: np.ndarray  # rows of (word, next word, count), in order
+
+    @classmethod
+    def train(cls, text: str) -> Self:
+        """Count a text in the letters a to z. Case, accents and punctuation are ignored."""
+        if len(text) > MOST_CHARACTERS:
+            raise ValueError(f"The text is past the limit of {MOST_CHARACTERS:,} characters.")
+        # Messages write "don't" as "dont" or as "don t", so learn each half of the time.
+        apostrophes = cycle(("", " "))
+        words = simplify(re.sub(r"\b['’]\b", lambda _: next(apostrophes), text)).split()
+        if len(words) < LONGEST_RUN:
+            raise ValueError(f"Training needs {LONGEST_RUN} words or more: give the text itself.")
+        if max(map(len, words)) > LONGEST_WORD:
+            raise ValueError(f"A word has over {LONGEST_WORD} letters. Train on text with spaces.")
+        numbers = {word: i for i, word in enumerate(sorted(set(words)))}
+        sequence = np.array([numbers[word] for word in words])
+        pairs, counts = np.unique(sequence[:-1] * len(numbers) + sequence[1:], return_counts=True)
+        return cls(
+            _count_runs(encode(" ".join(words)), LONGEST_RUN),
+            _count_runs(encode("".join(words)), LONGEST_RUN),
+            encode(" ".join(numbers)),
+            np.column_stack([*np.divmod(pairs, len(numbers)), counts]),
+        )
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        with np.load(path) as arrays:
+            return cls(*(arrays[field.name].cumsum(axis=0) for field in fields(cls)))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the counts to a new .npz file."""
+        # The rows are sorted, so the differences between them, a column at a time, pack well.
+        steps = {
+            field.name: np.diff(getattr(self, field.name), axis=0, prepend=0).astype("<i4", "F")
+            for field in fields(self)
+        }
+        with open(path, "xb") as file:
+            np.savez_compressed(file, allow_pickle=False, **steps)
+
+    def __repr__(self) -> str:
+        words = self.word_pairs[:, 2].sum() + 1
+        return f"A language model from {words:,} words, {len(self._spellings):,} of them different"
+
+    def counts(self, run: int, spaces: bool = True) -> np.ndarray:
+        """How often each run of 1 to 5 characters occurs, with an axis of 27 for each place."""
+        if run not in range(1, LONGEST_RUN + 1):
+            raise ValueError(f"A run has 1 to {LONGEST_RUN} characters, not {run!r}.")
+        return _tabulate(self.spaced_runs if spaces else self.unspaced_runs, run)
+
+    def letters(self, run: int, spaces: bool = True) -> np.ndarray:
+        """log p(last character of a run | the others), indexed by the run in base 27."""
+        if (run, spaces) not in self._letter_tables:
+            self._letter_tables[run, spaces] = np.log(_smooth(self.counts(run, spaces))).ravel()
+        return self._letter_tables[run, spaces]
+
+    @cached_property
+    def words(self) -> Words:
+        size = len(self._spellings)
+        word, follower, count = self.word_pairs.T
+        # As in `_smooth`, but sparse. The text's first word may follow nothing.
+        variety = np.bincount(follower, minlength=size).clip(min=1)
+        alone = variety / variety.sum()
+        total = np.bincount(word, count, minlength=size + 1) + PRIOR_COUNT
+        fall_back = (DISCOUNT * np.bincount(word, minlength=size + 1) + PRIOR_COUNT) / total
+        paired = (count - DISCOUNT) / total[word] + fall_back[word] * alone[follower]
+
+        gap = " " * (SPELLING_RUN - 1)  # so that no run reaches from one word into the next
+        runs = _count_runs(encode(gap + gap.join(self._spellings) + " "), SPELLING_RUN)
+        spelling = _tabulate(runs, SPELLING_RUN)
+        spelling[..., SPACE, SPACE] = 0  # the gaps themselves
+        return Words(
+            trie=_trie(self._spellings),
+            alone=np.log(alone),
+            fall_back=np.log(fall_back),
+            first_pair=np.searchsorted(word, np.arange(size + 2)),
+            followers=follower.astype(np.int32),
+            paired=np.log(paired),
+            spelling=np.log(_smooth(spelling)).ravel(),
+        )
+
+    def words_shaped(self, wanted: Shape) -> tuple[np.ndarray, np.ndarray]:
+        """The words of one shape, a row of letters each, and log p(word) for each."""
+        numbers = self._by_shape.get(wanted, [])
+        letters = encode("".join(self._spellings[number] for number in numbers))
+        return letters.reshape(-1, len(wanted)), self.words.alone[numbers]
+
+    @cached_property
+    def _by_shape(self) -> dict[Shape, list[int]]:
+        numbers: dict[Shape, list[int]] = {}
+        for number, spelling in enumerate(self._spellings):
+            numbers.setdefault(shape(spelling), []).append(number)
+        return numbers
+
+    @cached_property
+    def _spellings(self) -> list[str]:
+        return decode(self.vocabulary).split()
+
+    @cached_property
+    def _letter_tables(self) -> dict[tuple[int, bool], np.ndarray]:
+        return {}
+
+
+@cache
+def english() -> LanguageModel:
+    """The model of War and Peace that comes with the course."""
+    return LanguageModel.load(ENGLISH_COUNTS)
+
+
+def shape(word: Sequence[object]) -> Shape:
+    """Where each symbol first occurs: "noon" is (0, 1, 1, 0) under any key."""
+    return tuple(word.index(symbol) for symbol in word)
+
+
+def _count_runs(text: np.ndarray, run: int) -> np.ndarray:
+    codes = np.lib.stride_tricks.sliding_window_view(text, run) @ SIZE ** np.arange(run)[::-1]
+    return np.column_stack(np.unique(codes, return_counts=True))
+
+
+def _tabulate(runs: np.ndarray, run: int) -> np.ndarray:
+    """A dense table of the last `run` characters of each counted run."""
+    table = np.zeros(SIZE**run, np.float32)
+    np.add.at(table, runs[:, 0] % SIZE**run, runs[:, 1].astype(np.float32))
+    return table.reshape((SIZE,) * run)
+
+
+def _smooth(counts: np.ndarray) -> np.ndarray:
+    """p(last character | the others), by Kneser and Ney's method.
+
+    A context keeps most of each count, and shares out the rest as a context one character
+    shorter would. That one counts how many different characters came before each run.
+    """
+    shorter = _smooth((counts > 0).sum(0, np.float32)) if counts.ndim > 1 else 1 / SIZE
+    total = counts.sum(-1, keepdims=True) + PRIOR_COUNT
+    kept = np.maximum(counts - DISCOUNT, 0)
+    return (kept + (total - kept.sum(-1, keepdims=True)) * shorter) / total
+
+
+def _trie(spellings: list[str]) -> np.ndarray:
+    trie = [[-1] * SIZE]
+    for number, spelling in enumerate(spellings):
+        node = 0
+        for letter in map(LETTERS.index, spelling):
+            if trie[node][letter] < 0:
+                trie[node][letter] = len(trie)
+                trie.append([-1] * SIZE)
+            node = trie[node][letter]
+        trie[node][SPACE] = number
+    return np.array(trie, np.int32)
