@@ -17,8 +17,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from course_utils.distribution import Distribution
 from course_utils.markov import long_run
-from course_utils.markov.distribution import Distribution
 from course_utils.randomness import Rng
 
 Symbol = Any  # anything hashable
