@@ -1,0 +1,171 @@
+"""Figures for lesson 05: the habits of English, and how attacks on a cipher fare."""
+
+from collections import Counter
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from itertools import cycle
+from textwrap import fill, wrap
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import PowerNorm
+from matplotlib.patches import Patch
+
+from course_utils.cipher import ALPHABET, LETTERS, Solution, error_rate, substitute
+from course_utils.metropolis import Trace
+from course_utils.show import dancing_men
+from course_utils.show.figures import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    PALE,
+    RED,
+    literal,
+    new_figure,
+    picture,
+)
+from course_utils.show.views import Picture
+
+_SHOWN, _LINE = 400, 40  # characters of a reading, in all and on one line
+_SAME_SCORE = 1e-6
+_DANCERS_IN_A_ROW = 29
+_SPACES = {True: "spaces kept", False: "spaces removed"}
+
+
+def frequencies(title: str, counts: np.ndarray, text: str) -> Picture:
+    """The letters of `text` against English, whose `counts` run from a to z."""
+    english = counts[: len(LETTERS)] / counts[: len(LETTERS)].sum()
+    order = np.argsort(-english)
+    seen = Counter(text)
+    own = np.array([seen[LETTERS[i]] for i in order])
+    places = np.arange(len(LETTERS))
+    figure, axes = new_figure(size=(9, 3.4))
+    axes.bar(places - 0.2, 100 * english[order], 0.4, label="War and Peace")
+    axes.bar(places + 0.2, 100 * own / own.sum(), 0.4, label=f"these {own.sum()} letters")
+    axes.set_xticks(places, [LETTERS[i] for i in order])
+    axes.set(title=literal(title), xlabel="letter", ylabel="share (%)", xlim=(-0.7, 25.7))
+    axes.legend()
+    top = [LETTERS[i] for i in order[:4]]
+    listed = ", ".join(f"{c} {english[LETTERS.index(c)]:.0%} and {seen[c]} times" for c in top)
+    return picture(figure, f"{title}. Bars for English and for the message: {listed}.")
+
+
+def transitions(title: str, matrix: np.ndarray) -> Picture:
+    """A heat map of the chance that each character follows each other one."""
+    labels = ALPHABET.replace(" ", "_")
+    figure, axes = new_figure(size=(7.6, 6))
+    image = axes.imshow(matrix, norm=PowerNorm(0.5, 0, 1), aspect="auto")
+    axes.set_xticks(range(len(labels)), labels)
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set(title=literal(title), xlabel="next character (_ is a space)", ylabel="this character")
+    figure.colorbar(image, label="probability", ticks=[0, 0.01, 0.1, 0.25, 0.5, 1])
+    i, j = np.unravel_index(matrix.argmax(), matrix.shape)
+    darkest = f"{labels[i]} to {labels[j]}, at {matrix[i, j]:.2f}"
+    return picture(figure, f"{title}. A heat map of 27 by 27 moves. The darkest is {darkest}.")
+
+
+def attack_step(secret: str, trace: Trace[str], step: int, truth: str) -> Picture:
+    """The reading after `step` steps, beside the score so far. Step 0 is the start."""
+    if not 0 <= step <= len(trace.states):
+        raise ValueError(f"The step must be from 0 to {len(trace.states)}, not {step}.")
+    reading = substitute(secret, trace.states[step - 1] if step else trace.start)
+    margins = {"left": 0.01, "right": 0.97, "bottom": 0.17, "top": 0.88, "wspace": 0.25}
+    figure, (page, curve) = new_figure(1, 2, size=(10, 3.4), margins=margins, width_ratios=(5, 4))
+    title = f"Step {step:,}: {error_rate(reading, truth):.0%} of the letters are wrong"
+    page.text(0, 1, literal(fill(reading[:_SHOWN], _LINE)), va="top", family="monospace")
+    page.set_title(title)
+    page.set_axis_off()
+    steps = np.arange(1, len(trace.states) + 1)
+    curve.plot(steps, trace.log_targets, color=PALE)
+    curve.plot(
+        steps[:step], trace.log_targets[:step], "o-", color=BLUE, markevery=[-1] * (step > 0)
+    )
+    curve.set(xlabel="step", ylabel="log plausibility", xlim=(0, len(steps)))
+    curve.locator_params(nbins=4)
+    return picture(figure, f"{title}. Beside the score curve, the text begins: {reading[:40]}")
+
+
+def score_curves(title: str, traces: Sequence[Trace[str]], true_score: float) -> Picture:
+    """Each run's best score so far, less the true key's."""
+    figure, axes = new_figure(size=(9, 3.8))
+    kinds = {-1: ("below", RED, "--"), 0: ("level with", BLUE, "-"), 1: ("above", GREEN, "-")}
+    gaps = np.array([np.maximum.accumulate(trace.log_targets) - true_score for trace in traces])
+    sides = np.sign(gaps[:, -1]) * (np.abs(gaps[:, -1]) > _SAME_SCORE)
+    tally = []
+    for side, (words, colour, dashes) in kinds.items():
+        if len(runs := gaps[sides == side]):
+            tally.append(f"{len(runs)} ended {words} the true key")
+            axes.plot(runs.T, dashes, color=colour, linewidth=1.4)[0].set_label(tally[-1])
+    axes.axhline(0, color=INK, linewidth=1)
+    axes.set(title=literal(title), xlabel="step", ylabel="best score − true key's score")
+    axes.set(xlim=(0, gaps.shape[1]), ylim=(1.1 * gaps[:, gaps.shape[1] // 20].min(), None))
+    axes.legend(loc="lower right")
+    return picture(figure, f"{title}. Score curves of {len(traces)} runs: {'; '.join(tally)}.")
+
+
+def accuracy(title: str, table: pd.DataFrame) -> Picture:
+    """Wrong letters against length. The columns are those of data/cipher_accuracy.csv."""
+    figure, panels = new_figure(1, 2, size=(10, 4.8), sharey=True)
+    lengths, methods = sorted(set(table.characters)), list(dict.fromkeys(table.method))
+    for axes, (spaces, name) in zip(panels, _SPACES.items(), strict=True):
+        for method, marker in zip(methods, cycle("osD^vP")):
+            rows = table[(table.method == method) & (table.spaces == spaces)]
+            rows = rows.sort_values("characters")
+            axes.plot(rows.characters, rows.wrong_percent, marker=marker, label=literal(method))
+        axes.set_xscale("log")
+        axes.set_xticks(lengths, lengths)
+        axes.set(title=name, xlabel="characters in the message")
+    panels[0].set_yscale("symlog", linthresh=0.1, linscale=0.4)
+    panels[0].set_yticks([0, 0.1, 1, 10, 100], ["0", "0.1", "1", "10", "100"])
+    panels[0].set(ylabel="wrong letters (%, log scale)", ylim=(-0.02, 130))
+    for axes in panels:
+        axes.minorticks_off()
+        axes.grid(axis="y", color=PALE)
+    figure.legend(handles=panels[0].lines, loc="outside lower center", ncols=3)
+    figure.suptitle(literal(title))
+    return picture(figure, f"{title}. Wrong letters against length for {', '.join(methods)}.")
+
+
+def verdict(secret: str, solution: Solution, truth: str, pinned: Collection[str] = ()) -> Picture:
+    """Dancing men in numbered words, over the solver's letters and its confidence in each."""
+    rows = wrap(secret, _DANCERS_IN_A_ROW)
+    dancers = [
+        dancing_men.Dancer(symbol, False, dancing_men.WIDTH * column, -9.0 * number)
+        for number, row in enumerate(rows)
+        for column, symbol in enumerate(row)
+        if symbol != " "
+    ]
+    wanted = "".join(truth.split())
+    guessed = "".join(solution.key[dancer.letter] for dancer in dancers)
+    right = sum(g == w for g, w in zip(guessed, wanted, strict=True))
+    title = f"{right} of {len(wanted)} right; a full bar means that the solver is certain"
+    figure, axes = dancing_men.stage(title, dancers, below=8)
+    starts = np.cumsum([0, *map(len, secret.split())])[:-1]
+    for number, first in enumerate((dancers[i] for i in starts), start=1):
+        axes.text(first.x - 1, first.y + 1.8, f"word {number}", color=GREY, size=11)
+    colours = []
+    for (symbol, _, x, y), guess, letter in zip(dancers, guessed, wanted, strict=True):
+        colours.append(RED if guess != letter else GREY if symbol in pinned else BLUE)
+        shown = guess.upper() if guess == letter else guess  # case says what colour says
+        axes.text(x, y - 2.4, shown, ha="center", va="center", color=colours[-1], weight="bold")
+    xs, floors = [d.x for d in dancers], [d.y - 5.1 for d in dancers]
+    sure = np.array([solution.confidence[dancer.letter] for dancer in dancers])
+    axes.bar(xs, 2 * sure, 1.5, floors, color=colours)
+    axes.bar(xs, 2, 1.5, floors, color=PALE, zorder=0)
+    meanings = {"RIGHT": BLUE, "wrong": RED, "PINNED": GREY}
+    keys = [Patch(color=colour, label=label) for label, colour in meanings.items()]
+    axes.legend(handles=keys, loc="lower center", ncols=3, borderaxespad=0)
+    alt = f"{title}. Under the dancing men it reads: {solution.plaintext}."
+    return dancing_men.drawing(figure, alt)
+
+
+def confidence(key: Mapping[Hashable, str], sure: Mapping[Hashable, float]) -> Picture:
+    """How sure the solver is of each letter in its reading."""
+    by_letter = dict(sorted((letter, sure[symbol]) for symbol, letter in key.items()))
+    margins = {"left": 0.08, "right": 0.98, "bottom": 0.25, "top": 0.84}
+    figure, axes = new_figure(size=(9, 2.3), margins=margins)
+    axes.bar(list(by_letter), list(by_letter.values()))
+    doubts = ", ".join(letter for letter, chance in by_letter.items() if chance < 0.9)
+    title = f"Below 90% sure of: {doubts}" if doubts else "At least 90% sure of every letter"
+    axes.set(title=title, xlabel="letter in the reading", ylabel="confidence", ylim=(0, 1))
+    return picture(figure, f"Bars of the solver's confidence. {title}.")

@@ -1,0 +1,82 @@
+import pooch
+import pytest
+
+from course_utils import cipher, paths
+from course_utils.cipher import story
+from course_utils.show import cipher_panels as panels
+
+MYSTERY = (paths.DATA / "mystery.txt").read_text(encoding="utf-8")
+NOTE = "the whole village had agreed that the dead had come for him in the middle of the night"
+
+
+@pytest.fixture
+def library(monkeypatch, tmp_path):
+    monkeypatch.setenv("COURSE_BOOKS", str(tmp_path))
+    monkeypatch.setattr(pooch, "os_cache", lambda _: tmp_path / "cache")
+    monkeypatch.setattr(pooch, "retrieve", lambda *_, **__: pytest.fail("tried to download"))
+    desk = panels.Library(MYSTERY)
+    desk.book.value = panels.HOUND
+    return desk
+
+
+def test_without_the_hound_the_panel_says_how_to_get_it(library):
+    library.go.click()
+    assert "cipher.load_book()" in library.screen.value
+    assert "COURSE_BOOKS" in library.screen.value
+    assert library.player.layout.display == "none"
+
+
+def test_a_passage_of_the_hound_is_cracked_and_played(library, tmp_path):
+    (tmp_path / "pg2852.txt").write_text(f"Chapter one. {NOTE}")
+    library.phrase.value = "The whole"
+    assert f"0% wrong: {NOTE}" in library.press().alt
+    library.player.step.value = panels.ATTACK_STEPS
+    assert "Step 4,000" in library.player.screen.value
+    library.phrase.value = "penguin"
+    assert "not in this book" in library.press().alt
+
+
+@pytest.mark.parametrize("fraction", [0, 0.5, 1])
+@pytest.mark.parametrize("spaces", [True, False])
+def test_a_passage_has_its_length_anywhere_in_the_book(fraction, spaces):
+    text = panels.passage(MYSTERY, 400, fraction, "", spaces)
+    whole = cipher.simplify(MYSTERY)
+    assert len(text) in (399, 400)
+    assert " " + text in " " + whole if spaces else text in whole.replace(" ", "")
+
+
+def test_guesses_become_pins():
+    assert panels.pins(["xy", "zxz"], "2 = E?E, 1=v?") == {"z": "e", "x": "v"}
+
+
+@pytest.mark.parametrize(
+    ("guesses", "words"),
+    [
+        ("elsie", "Write guesses like"),
+        ("0=am", "from 1 to 15"),
+        ("8=else", "5 figures"),
+        ("8=elsia", "both e and a"),
+        ("1=aa", "same letter"),
+    ],
+)
+def test_a_bad_guess_is_explained(guesses, words):
+    truth = " ".join(story.MESSAGES).lower()
+    assert words in panels.consultation(cipher.encipher(truth, 0), truth, guesses).still.alt
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        (0, cipher.encipher(NOTE, 0)),
+        (1, "".join(c if c == " " else chr(0x1F300 + ord(c)) for c in NOTE)),
+        (2, "/".join(" ".join(str(ord(c)) for c in word) for word in NOTE.split())),
+    ],
+)
+def test_the_inbox_reads_each_kind_of_symbol(kind, text):
+    desk = panels.Inbox(text)
+    desk.symbols.index = kind
+    assert NOTE in desk.press().alt
+
+
+def test_pasted_markup_stays_text():
+    assert "&lt;1&gt;" in panels.inbox(f"<1> {NOTE}").still.html
