@@ -1,0 +1,45 @@
+"""Two ways to do a flow's arithmetic: on plain numbers, or on their logarithms."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from course_utils.networks.layout import Projection
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    encode: Callable[[np.ndarray], np.ndarray]  # from plain numbers
+    decode: Callable[[np.ndarray], np.ndarray]
+    log: Callable[[np.ndarray], np.ndarray]
+    multiply: np.ufunc
+    divide: Callable[[np.ndarray, np.ndarray], np.ndarray]  # with 0/0 = 0
+    sum: Callable[[np.ndarray, Projection], np.ndarray]
+
+
+def log(values: np.ndarray) -> np.ndarray:
+    with np.errstate(divide="ignore"):
+        return np.log(values)
+
+
+def _divide(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    return top / np.where(bottom, bottom, 1.0)
+
+
+def _subtract(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    return top - np.where(bottom > -np.inf, bottom, 0.0)
+
+
+def _sum(table: np.ndarray, onto: Projection) -> np.ndarray:
+    return onto.sum(table)
+
+
+def _log_sum_exp(table: np.ndarray, onto: Projection) -> np.ndarray:
+    largest = onto.max(table)
+    with np.errstate(under="ignore", divide="ignore"):  # terms too small to matter may vanish
+        return largest + np.log(onto.sum(np.exp(_subtract(table, onto.spread(largest)))))
+
+
+PLAIN = Arithmetic(np.asarray, np.asarray, log, np.multiply, _divide, _sum)
+LOGS = Arithmetic(log, np.exp, np.asarray, np.add, _subtract, _log_sum_exp)

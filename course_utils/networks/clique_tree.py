@@ -1,0 +1,151 @@
+"""The shape of a junction tree: its cliques and edges, with no numbers in them yet."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+
+import networkx as nx
+
+from course_utils.networks.factor import check_name
+from course_utils.networks.triangulation import Triangulation
+
+Clique = tuple[str, ...]
+CliqueName = int | Iterable[str]  # its number, or its variables in any order
+Edge = tuple[int, int]
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class CliqueTree:
+    """Cliques joined in a tree that has the running intersection property.
+
+    `sizes` is each variable's number of states. Unconnected parts share an empty separator.
+    """
+
+    sizes: Mapping[str, int]
+    cliques: tuple[Clique, ...]
+    edges: tuple[Edge, ...]
+
+    def __init__(
+        self,
+        sizes: Mapping[str, int],
+        cliques: Iterable[Iterable[str]],
+        edges: Iterable[tuple[CliqueName, CliqueName]],
+    ) -> None:
+        object.__setattr__(self, "sizes", sizes)
+        object.__setattr__(self, "cliques", tuple(tuple(dict.fromkeys(c)) for c in cliques))
+        object.__setattr__(self, "edges", tuple((self.index(a), self.index(b)) for a, b in edges))
+        if len(self.edges) != len(self.cliques) - 1 or not nx.is_connected(self.graph):
+            raise ValueError("The edges must join all the cliques in one tree, with no loop.")
+        # In a tree, the cliques that hold a variable are connected if they have one edge fewer.
+        links = Counter(name for edge in self.edges for name in self.separator(*edge))
+        for name, holders in self._holders.items():
+            if not holders:
+                raise ValueError(f"No clique holds {name!r}.")
+            if links[name] != len(holders) - 1:
+                raise ValueError(
+                    f"The running intersection property fails: {name!r} is missing "
+                    "from a clique on the path between two cliques that hold it."
+                )
+
+    @cached_property
+    def graph(self) -> nx.Graph:
+        """The tree, with the cliques' numbers as its nodes."""
+        graph = nx.empty_graph(len(self.cliques))
+        graph.add_edges_from(self.edges)
+        return nx.freeze(graph)
+
+    @cached_property
+    def clique_sizes(self) -> tuple[int, ...]:
+        return tuple(map(self.size, self.cliques))
+
+    @property
+    def total_size(self) -> int:
+        return sum(self.clique_sizes)
+
+    def size(self, variables: Iterable[str]) -> int:
+        return prod(self.sizes[name] for name in variables)
+
+    def index(self, clique: CliqueName) -> int:
+        """The number of a clique."""
+        if not isinstance(clique, Iterable):
+            check_name(clique, range(len(self.cliques)), "clique number")
+            return int(clique)
+        names = frozenset([clique] if isinstance(clique, str) else clique)
+        if names not in self._numbers:
+            check_name(tuple(sorted(names)), self.cliques, "clique")
+        return self._numbers[names]
+
+    def separator(self, first: CliqueName, second: CliqueName) -> Clique:
+        shared = self.cliques[self.index(second)]
+        return tuple(name for name in self.cliques[self.index(first)] if name in shared)
+
+    def home(self, variables: Sequence[str]) -> int:
+        """The smallest clique that holds all these variables."""
+        key = frozenset(variables)
+        if key not in self._homes:
+            for name in variables:
+                check_name(name, self.sizes)
+            holders = _holding(variables, self._holders, len(self.cliques))
+            if not holders:
+                raise ValueError(f"No one clique holds all of {', '.join(variables)}.")
+            self._homes[key] = min(holders, key=lambda i: (self.clique_sizes[i], i))
+        return self._homes[key]
+
+    def outward(self, root: CliqueName) -> list[Edge]:
+        """Each edge as (parent, child), with every branch finished before the next is begun."""
+        return list(nx.dfs_edges(self.graph, self.index(root)))
+
+    def __repr__(self) -> str:
+        return (
+            f"CliqueTree of {len(self.cliques):,} clique(s) and {self.total_size:,} table entries"
+        )
+
+    @cached_property
+    def _homes(self) -> dict[frozenset[str], int]:
+        return {}
+
+    @cached_property
+    def _numbers(self) -> dict[frozenset[str], int]:
+        return {frozenset(clique): i for i, clique in enumerate(self.cliques)}
+
+    @cached_property
+    def _holders(self) -> dict[str, set[int]]:
+        return _holders(self.cliques, self.sizes)
+
+
+def spanning_tree(triangulation: Triangulation) -> CliqueTree:
+    """Join the cliques by Kruskal's rule: largest separators first, and never closing a loop.
+
+    Only the neighbours that an elimination left behind can be a separator, so there is no need
+    to compare every pair of cliques. Ties go to the smallest cliques, whose flows are cheapest.
+    """
+    cliques, sizes = triangulation.cliques, triangulation.sizes
+    table = [prod(sizes[name] for name in clique) for clique in cliques]
+    holders = _holders(cliques, sizes)
+    separators = dict.fromkeys(step.neighbours for step in triangulation.steps)
+    parts = nx.utils.UnionFind()
+    edges = []
+    for separator in sorted(separators, key=len, reverse=True):
+        sharing = _holding(separator, holders, len(cliques))
+        smallest, *others = sorted(sharing, key=lambda i: (table[i], i))
+        for other in others:
+            if parts[smallest] != parts[other]:
+                parts.union(smallest, other)
+                edges.append((smallest, other))
+    return CliqueTree(sizes, cliques, edges)
+
+
+def _holders(cliques: Sequence[Clique], variables: Iterable[str]) -> dict[str, set[int]]:
+    holders: dict[str, set[int]] = {name: set() for name in variables}
+    for i, clique in enumerate(cliques):
+        for name in clique:
+            check_name(name, holders)
+            holders[name].add(i)
+    return holders
+
+
+def _holding(variables: Sequence[str], holders: Mapping[str, set[int]], count: int) -> set[int]:
+    sets = sorted((holders[name] for name in variables), key=len)
+    return set.intersection(*sets) if sets else set(range(count))

@@ -1,0 +1,157 @@
+"""Tables of non-negative numbers whose axes are named variables."""
+
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import islice
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+States = Mapping[str, tuple[Any, ...]]  # each variable's states, in order
+
+_NAMES_LISTED = 40
+_ROWS_SHOWN = 32
+
+
+def check_name(name: Any, valid: Collection[Any], kind: str = "variable") -> None:
+    """Refuse a name that is not valid, listing those that are."""
+    if isinstance(name, Hashable) and name in valid:
+        return
+    listed = ", ".join(map(repr, islice(valid, _NAMES_LISTED)))
+    if len(valid) > _NAMES_LISTED:
+        listed += f" and {len(valid) - _NAMES_LISTED:,} more"
+        listed += "".join(
+            f". Did you mean {near!r}?" for near in get_close_matches(str(name), map(str, valid), 1)
+        )
+    raise ValueError(f"{name!r} is not a known {kind}. Choose from {listed}")
+
+
+def state_index(states: States, variable: str, state: Any) -> int:
+    check_name(variable, states)
+    check_name(state, states[variable], f"state of {variable!r}")
+    return states[variable].index(state)
+
+
+def align(values: np.ndarray, axes: Sequence[str], wanted: Sequence[str]) -> np.ndarray:
+    """`values` with its named axes in the `wanted` order, and length 1 for those it lacks."""
+    ordered = values.transpose([axes.index(name) for name in wanted if name in axes])
+    return ordered.reshape([values.shape[axes.index(n)] if n in axes else 1 for n in wanted])
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Factor:
+    """A table with one axis per variable: `Factor({"rain": ["yes", "no"]}, [0.2, 0.8])`.
+
+    Factors multiply and divide by matching their variables' names, and 0/0 is 0.
+    """
+
+    states: States
+    values: np.ndarray
+
+    def __init__(self, states: Mapping[str, Iterable[Any]], values: ArrayLike) -> None:
+        named = {variable: tuple(options) for variable, options in states.items()}
+        for variable, options in named.items():
+            if not options or len(set(options)) < len(options):
+                raise ValueError(f"{variable!r} needs distinct states, but has {options}.")
+        table = np.array(values, dtype=float)
+        shape = tuple(map(len, named.values()))
+        if table.shape != shape:
+            raise ValueError(f"A table over {list(named)} needs shape {shape}, not {table.shape}.")
+        if not (table.min() >= 0 and table.max() < np.inf):
+            raise ValueError(f"The table over {list(named)} must be finite and not negative.")
+        table.flags.writeable = False
+        object.__setattr__(self, "states", MappingProxyType(named))
+        object.__setattr__(self, "values", table)
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(self.states)
+
+    def __getitem__(self, key: Any) -> float:
+        """One entry, by a state of each variable in order, or by a dict of variable to state."""
+        if isinstance(key, Mapping):
+            key = tuple(key.get(variable) for variable in self.states)
+        key = key if isinstance(key, tuple) else (key,)
+        if len(key) != len(self.states):
+            raise ValueError(f"Give one state for each of {self.variables}.")
+        pairs = zip(self.states, key, strict=True)
+        return float(self.values[tuple(state_index(self.states, *pair) for pair in pairs)])
+
+    def __mul__(self, other: "Factor") -> "Factor":
+        states, left, right = self._beside(other)
+        return Factor(states, left * right)
+
+    def __truediv__(self, other: "Factor") -> "Factor":
+        states, left, right = self._beside(other)
+        if np.any((left > 0) & (right == 0)):
+            raise ValueError("Only 0 can be divided by 0.")
+        return Factor(states, left / (right + (right == 0)))
+
+    def sum_to(self, *variables: str) -> "Factor":
+        """Sum out every other variable. The axes come in the order named."""
+        return self._reduce_to(variables, np.add)
+
+    def max_to(self, *variables: str) -> "Factor":
+        return self._reduce_to(variables, np.maximum)
+
+    def sum_out(self, *variables: str) -> "Factor":
+        for variable in variables:
+            check_name(variable, self.states)
+        return self.sum_to(*(name for name in self.states if name not in variables))
+
+    def total(self) -> float:
+        return float(self.values.sum())
+
+    def normalized(self) -> "Factor":
+        if self.total() == 0:
+            raise ValueError("A table of zeros cannot be normalized.")
+        return Factor(self.states, self.values / self.total())
+
+    def to_frame(self) -> pd.DataFrame:
+        """A column for each state of the last variable, and a row for each case of the others."""
+        if not self.states:
+            return pd.DataFrame([[self.total()]], [""], [""])
+        *others, last = self.states
+        rows = [self.states[name] for name in others]
+        index = pd.MultiIndex.from_product(rows, names=others) if others else [""]
+        columns = pd.Index(self.states[last], name=last)
+        return pd.DataFrame(self.values.reshape(-1, len(columns)), index, columns)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Factor, (dict(self.states), self.values)  # a read-only mapping cannot be copied
+
+    def __repr__(self) -> str:
+        return str(self.to_frame().to_string(float_format="{:.4g}".format, max_rows=_ROWS_SHOWN))
+
+    def _repr_html_(self) -> str:
+        return str(self.to_frame().to_html(float_format="{:.4g}".format, max_rows=_ROWS_SHOWN))
+
+    def _beside(self, other: "Factor") -> tuple[States, np.ndarray, np.ndarray]:
+        states = shared_states([self, other])
+        left, right = (align(f.values, f.variables, list(states)) for f in (self, other))
+        return states, left, right
+
+    def _reduce_to(self, variables: Sequence[str], operation: np.ufunc) -> "Factor":
+        for variable in variables:
+            check_name(variable, self.states)
+        kept = {name: self.states[name] for name in variables}
+        others = [name for name in self.states if name not in kept]
+        values = align(self.values, self.variables, [*others, *kept])
+        return Factor(kept, operation.reduce(values, axis=tuple(range(len(others)))))
+
+
+def shared_states(factors: Iterable[Factor]) -> States:
+    """Every variable's states, on which the factors must agree."""
+    states: dict[str, tuple[Any, ...]] = {}
+    for factor in factors:
+        for variable, options in factor.states.items():
+            if states.setdefault(variable, options) != options:
+                raise ValueError(
+                    f"{variable!r} has states {states[variable]} in one table "
+                    f"and {options} in another."
+                )
+    return states

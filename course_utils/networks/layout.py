@@ -1,0 +1,93 @@
+"""How a tree's tables lie in memory.
+
+All tables list their variables in one shared order, so a flow never transposes anything. Each
+has one more axis, the last, over cases: many sets of evidence can be propagated at once.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from itertools import groupby
+from math import prod
+
+import numpy as np
+
+from course_utils.networks.clique_tree import CliqueTree
+
+_SHORT = 64  # NumPy is slow when the innermost loop has fewer steps than this
+_LARGE = 4096  # in a smaller table, extra calls cost more than short loops do
+
+
+class Projection:
+    """Moves numbers between a clique's table and a table over some of its variables."""
+
+    def __init__(self, axes: Sequence[str], kept: Collection[str], sizes: Mapping[str, int]):
+        self.axes = tuple(name for name in axes if name in kept)
+        self._full = tuple(sizes[name] for name in axes)
+        self._shape = (*(sizes[name] for name in self.axes), -1)
+        self._spread = (*(sizes[name] if name in kept else 1 for name in axes), -1)
+        self._dropped = tuple(i for i, name in enumerate(axes) if name not in kept)
+        self._runs = []  # for each run of dropped axes: the size kept before it, and its own
+        before = 1
+        for keep, names in groupby(axes, kept.__contains__):
+            size = prod(sizes[name] for name in names)
+            if keep:
+                before *= size
+            else:
+                self._runs.append((before, size))
+
+    def sum(self, table: np.ndarray) -> np.ndarray:
+        if table.size < _LARGE:
+            return np.add.reduce(table, self._dropped)
+        # Outermost run first, as a product with ones: many times faster than `table.sum`.
+        for before, size in self._runs or [(1, 1)]:
+            if table.size == before * size:
+                table = table.reshape(before, size) @ np.ones(size)
+            else:
+                table = np.ones(size) @ table.reshape(before, size, -1)
+        return table.reshape(self._shape)
+
+    def max(self, table: np.ndarray) -> np.ndarray:
+        return np.maximum.reduce(table, self._dropped)
+
+    def spread(self, small: np.ndarray) -> np.ndarray:
+        """The small table, shaped to broadcast against the clique's."""
+        spread = small.reshape(self._spread)
+        if prod(self._full) < _LARGE or spread.shape[-1] >= _SHORT:
+            return spread
+        # Writing out the last few axes in full makes the innermost loop long.
+        shape, inner = list(spread.shape), spread.shape[-1]
+        for axis in reversed(range(len(self._full))):
+            if inner < _SHORT:
+                shape[axis] = self._full[axis]
+                inner *= shape[axis]
+        worthwhile = 4 * prod(shape[:-1]) <= prod(self._full)
+        return np.ascontiguousarray(np.broadcast_to(spread, shape)) if worthwhile else spread
+
+
+class Layout:
+    """The axes of each clique's table, and the two projections of each edge."""
+
+    def __init__(self, tree: CliqueTree) -> None:
+        self.tree = tree
+        self.root = tree.clique_sizes.index(max(tree.clique_sizes))
+        self.outward = tree.outward(self.root)
+        # Variables nearer the root come later, so a clique ends with its parent's separator.
+        visited = [self.root, *(child for _, child in self.outward)]
+        met = dict.fromkeys(name for i in visited for name in tree.cliques[i])
+        rank = {name: -i for i, name in enumerate(met)}
+        self.axes = [tuple(sorted(clique, key=rank.__getitem__)) for clique in tree.cliques]
+        self._projections: dict[tuple[int, tuple[str, ...]], Projection] = {}
+        self.links = {}  # (source, target) to the edge's number and both ends' projections
+        for number, (a, b) in enumerate(tree.edges):
+            ends = [self.projection(end, tree.separator(a, b)) for end in (a, b)]
+            self.links[a, b] = (number, ends[0], ends[1])
+            self.links[b, a] = (number, ends[1], ends[0])
+
+    def projection(self, clique: int, variables: tuple[str, ...]) -> Projection:
+        key = (clique, variables)
+        if key not in self._projections:
+            self._projections[key] = Projection(self.axes[clique], variables, self.tree.sizes)
+        return self._projections[key]
+
+    def shape(self, axes: Sequence[str]) -> tuple[int, ...]:
+        """The shape of a table for one case."""
+        return (*(self.tree.sizes[name] for name in axes), 1)

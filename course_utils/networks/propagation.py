@@ -1,0 +1,163 @@
+"""Flows between cliques: JLO with sums, and Dawid's algorithm with maxima."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from course_utils.networks.arithmetic import LOGS, PLAIN, Arithmetic, log
+from course_utils.networks.clique_tree import Clique, CliqueName, Edge
+from course_utils.networks.evidence import Evidence, likelihoods
+from course_utils.networks.factor import Factor, States, align
+from course_utils.networks.layout import Layout
+
+Entry = tuple[tuple[str, ...], np.ndarray]  # variables, and a table over them and the cases
+
+
+@dataclass(frozen=True)
+class Flow:
+    """One flow as it happened. The last five tables are b, b*, b*/b, and a_D before and after."""
+
+    source: Clique
+    target: Clique
+    separator: Clique
+    source_table: Factor = field(repr=False)
+    separator_before: Factor = field(repr=False)
+    separator_after: Factor = field(repr=False)
+    update: Factor = field(repr=False)
+    target_before: Factor = field(repr=False)
+    target_after: Factor = field(repr=False)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Potentials:
+    """A table for each clique and separator. Methods return new potentials, leaving these be.
+
+    `flows` lists the flows of the call that made them, if it was asked to `trace`. Tables are
+    shown as plain numbers, so an entry below about 1e-308 shows as 0 although it is not lost.
+    """
+
+    states: States
+    layout: Layout
+    arithmetic: Arithmetic
+    cliques: tuple[np.ndarray, ...]
+    separators: tuple[np.ndarray, ...]
+    flows: tuple[Flow, ...] = ()
+
+    @staticmethod
+    def ones(states: States, layout: Layout) -> "Potentials":
+        separators = [layout.links[edge][1].axes for edge in layout.tree.edges]
+        tables = [np.broadcast_to(1.0, layout.shape(axes)) for axes in [*layout.axes, *separators]]
+        count = len(layout.axes)
+        return Potentials(states, layout, PLAIN, tuple(tables[:count]), tuple(tables[count:]))
+
+    def clique(self, clique: CliqueName) -> Factor:
+        i = self.layout.tree.index(clique)
+        return self._factor(self.cliques[i], self.layout.axes[i], self.layout.tree.cliques[i])
+
+    def separator(self, first: CliqueName, second: CliqueName) -> Factor:
+        edge = self._edge(first, second)
+        number, onto, _ = self.layout.links[edge]
+        return self._factor(self.separators[number], onto.axes, self.layout.tree.separator(*edge))
+
+    def observe(self, evidence: Evidence) -> "Potentials":
+        """Multiply each finding into the smallest clique that holds its variable."""
+        return self.run(likelihoods(self.states, evidence), [])
+
+    def flow(self, source: CliqueName, target: CliqueName, maximize: bool = False) -> "Potentials":
+        """Pass one flow, and trace it."""
+        return self.run([], [self._edge(source, target)], maximize, trace=True)
+
+    def collect(
+        self, root: CliqueName, maximize: bool = False, trace: bool = False
+    ) -> "Potentials":
+        return self.run([], inward(self.layout.tree.outward(root)), maximize, trace)
+
+    def distribute(
+        self, root: CliqueName, maximize: bool = False, trace: bool = False
+    ) -> "Potentials":
+        return self.run([], self.layout.tree.outward(root), maximize, trace)
+
+    def run(
+        self,
+        entries: Sequence[Entry],
+        schedule: Sequence[Edge],
+        maximize: bool = False,
+        trace: bool = False,
+    ) -> "Potentials":
+        """Multiply in the entries, then pass a flow along each (source, target) in turn.
+
+        Plain numbers are fast, and exact until one underflows or overflows. The processor
+        reports that moment, and then the work is done again in logarithms.
+        """
+        try:
+            with np.errstate(all="raise"):
+                return self._propagate(entries, schedule, maximize, trace)
+        except FloatingPointError:
+            pass  # leaving the handler frees the half-finished tables
+        return self._in_logs()._propagate(entries, schedule, maximize, trace)
+
+    def _propagate(
+        self, entries: Sequence[Entry], schedule: Sequence[Edge], maximize: bool, trace: bool
+    ) -> "Potentials":
+        layout, arithmetic = self.layout, self.arithmetic
+        a, b, flows = list(self.cliques), list(self.separators), []
+
+        def multiply(i: int, factor: np.ndarray) -> None:
+            # The first product is a new array, so later ones are free to overwrite it.
+            ours = a[i] is not self.cliques[i] and a[i].shape[-1] >= factor.shape[-1] and not trace
+            a[i] = arithmetic.multiply(a[i], factor, out=a[i] if ours else None, order="C")
+
+        for variables, table in entries:
+            home = layout.tree.home(variables)
+            onto = layout.projection(home, variables)
+            if variables != onto.axes:
+                table = align(table, [*variables, ""], [*onto.axes, ""])
+            multiply(home, onto.spread(arithmetic.encode(table)))
+
+        for source, target in schedule:
+            s, from_source, from_target = layout.links[source, target]
+            a_old, b_old = a[target] if trace else None, b[s]
+            b[s] = (
+                from_source.max(a[source]) if maximize else arithmetic.sum(a[source], from_source)
+            )
+            update = arithmetic.divide(b[s], b_old)
+            multiply(target, from_target.spread(update))
+            if a_old is not None:
+                tables = (a[source], b_old, b[s], update, a_old, a[target])
+                flows.append(self._record(source, target, tables))
+        return replace(self, cliques=tuple(a), separators=tuple(b), flows=tuple(flows))
+
+    def _in_logs(self) -> "Potentials":
+        if self.arithmetic is LOGS:
+            return self
+        cliques, separators = tuple(map(log, self.cliques)), tuple(map(log, self.separators))
+        return replace(self, arithmetic=LOGS, cliques=cliques, separators=separators)
+
+    def _edge(self, first: CliqueName, second: CliqueName) -> Edge:
+        tree = self.layout.tree
+        edge = (tree.index(first), tree.index(second))
+        if edge not in self.layout.links:
+            raise ValueError(f"No edge joins {tree.cliques[edge[0]]} to {tree.cliques[edge[1]]}.")
+        return edge
+
+    def _factor(self, table: np.ndarray, axes: Clique, variables: Clique) -> Factor:
+        with np.errstate(under="ignore", over="ignore"):
+            values = align(self.arithmetic.decode(table[..., 0]), axes, variables)
+        return Factor({name: self.states[name] for name in variables}, values)
+
+    def _record(self, source: int, target: int, tables: Iterable[np.ndarray]) -> Flow:
+        layout, tree = self.layout, self.layout.tree
+        sender, receiver = ((layout.axes[i], tree.cliques[i]) for i in (source, target))
+        between = (layout.links[source, target][1].axes, tree.separator(source, target))
+        places = (sender, between, between, between, receiver, receiver)
+        factors = (self._factor(t, *place) for t, place in zip(tables, places, strict=True))
+        return Flow(sender[1], receiver[1], between[1], *factors)
+
+    def __repr__(self) -> str:
+        return f"Potentials of {len(self.cliques):,} clique(s) and their separators"
+
+
+def inward(outward: Sequence[Edge]) -> list[Edge]:
+    """The schedule that collects to a root, from the one that distributes from it."""
+    return [(child, parent) for parent, child in reversed(outward)]

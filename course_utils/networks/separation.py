@@ -1,0 +1,81 @@
+"""Read independences off a graph. Each function takes a network or a networkx graph."""
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+from typing import TypeAlias
+
+import networkx as nx
+
+from course_utils.networks.factor import check_name
+from course_utils.networks.network import Network
+
+Structure: TypeAlias = Network | nx.Graph
+Names = str | Iterable[str]
+
+
+def graph_of(structure: Structure) -> nx.Graph:
+    return structure.graph if isinstance(structure, Network) else structure
+
+
+def moralize(structure: Structure) -> nx.Graph:
+    """Link the parents of each child, and drop the arrowheads. An undirected graph is copied."""
+    graph = graph_of(structure)
+    moral = nx.empty_graph(graph.nodes)
+    moral.add_edges_from(graph.edges)
+    if graph.is_directed():
+        for child in graph:
+            moral.add_edges_from(combinations(graph.predecessors(child), 2))
+    return moral
+
+
+def separated(structure: Structure, first: Names, second: Names, given: Names = ()) -> bool:
+    """Whether the graph makes `first` independent of `second`, given `given`.
+
+    In an undirected graph, every path between them must pass through `given`. In a directed one
+    this is d-separation: the same test, in the moral graph of those named and their ancestors.
+    """
+    graph = graph_of(structure)
+    first, second, given = _disjoint_sets(graph, first, second, given)
+    if graph.is_directed():
+        graph = moralize(graph.subgraph(_with_ancestors(graph, first | second | given)))
+    parts = nx.connected_components(graph.subgraph(set(graph) - given))
+    return not any(part & first and part & second for part in parts)
+
+
+def open_paths(
+    structure: Structure, first: str, second: str, given: Names = ()
+) -> Iterator[list[str]]:
+    """The paths that `given` leaves open. A large graph can have astronomically many.
+
+    A collider lets a path through if it or a descendant is observed; any other node, if it is not.
+    """
+    graph = graph_of(structure)
+    given = _disjoint_sets(graph, first, second, given)[2]
+    opened = _with_ancestors(graph, given) if graph.is_directed() else set()
+
+    def passes(before: str, node: str, after: str) -> bool:
+        collider = graph.is_directed() and {before, after} <= set(graph.predecessors(node))
+        return node in opened if collider else node not in given
+
+    paths = nx.all_simple_paths(nx.Graph(graph), first, second)
+    return (path for path in paths if all(map(passes, path, path[1:], path[2:])))
+
+
+def markov_blanket(structure: Structure, variable: str) -> list[str]:
+    """The fewest variables that separate `variable` from all the rest."""
+    moral = moralize(structure)
+    check_name(variable, moral)
+    return [name for name in moral if name in moral[variable]]
+
+
+def _disjoint_sets(graph: nx.Graph, *groups: Names) -> list[set[str]]:
+    sets = [{group} if isinstance(group, str) else set(group) for group in groups]
+    for name in set().union(*sets):
+        check_name(name, graph)
+        if sum(name in group for group in sets) > 1:
+            raise ValueError(f"{name!r} is named twice; the three sets must not overlap.")
+    return sets
+
+
+def _with_ancestors(graph: nx.DiGraph, names: set[str]) -> set[str]:
+    return {name for layer in nx.bfs_layers(graph.reverse(copy=False), names) for name in layer}

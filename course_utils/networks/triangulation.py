@@ -1,0 +1,153 @@
+"""Triangulate a graph by eliminating its nodes in a good order."""
+
+import heapq
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from math import inf
+
+import networkx as nx
+import numpy as np
+
+from course_utils.networks.elimination import EliminationGraph, Step
+from course_utils.networks.factor import check_name
+from course_utils.networks.network import Network
+from course_utils.networks.separation import Structure, moralize
+
+RULES = ("paper", "min-fill", "weighted-min-fill")
+LARGEST_TABLE = 10**30  # past this, even finding the cliques is a waste of time
+
+_SEARCH_EFFORT = 250_000  # nodes and links handled, which unlike seconds is repeatable
+
+
+class TooLarge(ValueError):
+    """The tables would not fit in memory."""
+
+
+@dataclass(frozen=True, repr=False)
+class Triangulation:
+    """The elimination `steps`, and the maximal `cliques` of the graph that they leave."""
+
+    sizes: Mapping[str, int]
+    steps: tuple[Step, ...]
+    cliques: tuple[tuple[str, ...], ...]
+    total_size: int
+
+    @property
+    def order(self) -> list[str]:
+        return [step.variable for step in self.steps]
+
+    @property
+    def fill_ins(self) -> list[tuple[str, str]]:
+        return [link for step in self.steps for link in step.fill_ins]
+
+    @property
+    def graph(self) -> nx.Graph:
+        graph = nx.empty_graph(self.sizes)
+        graph.add_edges_from((s.variable, other) for s in self.steps for other in s.neighbours)
+        return graph
+
+    def __repr__(self) -> str:
+        return (
+            f"Triangulation with {len(self.fill_ins):,} fill-in(s), {len(self.cliques):,} "
+            f"clique(s) and {self.total_size:,} table entries"
+        )
+
+
+def triangulate(
+    structure: Structure,
+    order: str | Sequence[str] = "best",
+    sizes: Mapping[str, int] | None = None,
+) -> Triangulation:
+    """Moralize if need be, then eliminate the variables in a listed order or by a rule.
+
+    Every rule first takes a node that needs no fill-in. Failing that, "paper" takes the one that
+    makes the smallest table, "min-fill" the one that adds the fewest links, and
+    "weighted-min-fill" counts each link as the product of its ends' numbers of states.
+    "best" tries them all, then randomly nudged versions, and keeps the smallest total size.
+    The nodes of a bare graph have two states each, unless `sizes` says otherwise.
+    """
+    graph = moralize(structure)
+    if isinstance(structure, Network):
+        sizes = {name: len(states) for name, states in structure.states.items()}
+    sizes = {name: (sizes or {}).get(name, 2) for name in graph}
+    if isinstance(order, str):
+        check_name(order, ("best", *RULES), "elimination rule")
+        steps = _cheapest(graph, sizes) if order == "best" else _greedy(graph, sizes, order)
+    else:
+        for name in order:
+            check_name(name, graph)
+        if not len(order) == len(set(order)) == len(graph):
+            raise ValueError(f"An order must name each of the {len(graph)} variables once.")
+        remaining = EliminationGraph(graph, sizes, sizes)
+        steps = (remaining.eliminate(name)[0] for name in order)
+
+    position = {name: i for i, name in enumerate(graph)}
+    taken, cliques, total = [], [], 0
+    for step, maximal in _mark_maximal(steps):
+        if step.size > LARGEST_TABLE:
+            raise TooLarge(f"One table alone would need more than {LARGEST_TABLE:.0e} entries.")
+        taken.append(step)
+        if maximal:
+            cliques.append(
+                tuple(sorted((step.variable, *step.neighbours), key=position.__getitem__))
+            )
+            total += step.size
+    return Triangulation(sizes, tuple(taken), tuple(cliques), total)
+
+
+def _mark_maximal(steps: Iterable[Step]) -> Iterator[tuple[Step, bool]]:
+    """A step's clique lies inside another just when it is all that an earlier step left behind."""
+    left_behind = set()
+    for step in steps:
+        yield step, frozenset((step.variable, *step.neighbours)) not in left_behind
+        left_behind.add(frozenset(step.neighbours))
+
+
+def _greedy(
+    graph: nx.Graph, sizes: Mapping[str, int], rule: str, nudge: Mapping[str, float] | None = None
+) -> Iterator[Step]:
+    weights = sizes if rule == "weighted-min-fill" else dict.fromkeys(graph, 1)
+    remaining = EliminationGraph(graph, sizes, weights)
+
+    def entry(node: str) -> tuple[float, int, int, str]:
+        table, fill = min(remaining.table[node], LARGEST_TABLE), remaining.fill[node]
+        cost = table if rule == "paper" and fill else fill
+        return cost * (nudge[node] if nudge else 1), table, remaining.position[node], node
+
+    latest = {node: entry(node) for node in graph}
+    heap = sorted(latest.values())
+    while latest:
+        cheapest = heapq.heappop(heap)
+        node = cheapest[-1]
+        if latest.get(node) == cheapest:  # otherwise its cost has changed since it was pushed
+            del latest[node]
+            step, changed = remaining.eliminate(node)
+            yield step
+            for other in changed:
+                latest[other] = entry(other)
+                heapq.heappush(heap, latest[other])
+
+
+def _cheapest(graph: nx.Graph, sizes: Mapping[str, int]) -> Iterable[Step]:
+    """The steps of the best attempt. An attempt is dropped as soon as it falls behind."""
+    rng = np.random.default_rng(0)  # fixed, so that one network always gets one tree
+    best: list[Step] = []
+    best_total, effort = inf, 0
+    for attempt in count():
+        spread = 0 if attempt < len(RULES) else rng.uniform(0.02, 0.3)
+        nudge = dict(zip(graph, rng.lognormal(0, spread, len(graph)).tolist(), strict=True))
+        steps, total = [], 0
+        for step, maximal in _mark_maximal(_greedy(graph, sizes, RULES[-1 - attempt % 3], nudge)):
+            steps.append(step)
+            total += step.size * maximal
+            effort += 1 + len(step.neighbours) + len(step.fill_ins)
+            if total >= best_total or step.size > LARGEST_TABLE:
+                break
+        if total < best_total:
+            best, best_total = steps, total
+        chordal = len(best) == len(graph) and not any(step.fill_ins for step in best)
+        # Small tables are not worth a long search.
+        if chordal or (attempt >= len(RULES) - 1 and effort > min(best_total // 4, _SEARCH_EFFORT)):
+            break
+    return best
