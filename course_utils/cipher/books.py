@@ -32,6 +32,8 @@ def read_book(path: str | PathLike[str]) -> str:
         raise ValueError(f"{path.name} is not UTF-8 text. Save it with that encoding.") from None
     except OSError as error:
         raise ValueError(f"Cannot open {path}: {error.strerror}.") from None
+    if "\0" in text:
+        raise ValueError(f"{path.name} is not UTF-8 text. Save it with that encoding.")
     _, *book = _START.split(text, maxsplit=1)
     if not book:
         return text.strip()

@@ -6,7 +6,7 @@ from course_utils.cipher.alphabet import LETTERS, SPACE
 from course_utils.cipher.language import LanguageModel, shape
 
 UNSET = -1
-WIDTH = 200  # partial keys kept, for each number of words passed over
+WIDTH = 2_000  # partial keys kept, for each number of words passed over
 MOST_WORDS, MOST_PASSED = 8, 2
 
 

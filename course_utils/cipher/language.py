@@ -12,6 +12,7 @@ import numpy as np
 
 from course_utils import paths
 from course_utils.cipher.alphabet import LETTERS, SIZE, SPACE, decode, encode, simplify
+from course_utils.cipher.word_classes import CLASSES, affinities, classify
 
 ENGLISH_COUNTS = paths.DATA / "war_and_peace_counts.npz"
 LONGEST_RUN = 5
@@ -33,7 +34,10 @@ class Words(NamedTuple):
     """
 
     trie: np.ndarray  # [node, letter] is the next node or -1; [node, SPACE] is the word or -1
-    alone: np.ndarray  # p(word), when the word before it is no help
+    opening: np.ndarray  # p(word) at the start of a message
+    alone: np.ndarray  # p(word), after a word that it never followed
+    classes: np.ndarray
+    affinity: np.ndarray  # [class before, class] is the factor by which that changes `alone`
     fall_back: np.ndarray  # the share that a word leaves for followers it never had
     first_pair: np.ndarray  # word w is followed by followers[first_pair[w] : first_pair[w + 1]]
     followers: np.ndarray
@@ -49,6 +53,7 @@ class LanguageModel:
     unspaced_runs: np.ndarray  # the same, with the spaces taken out of the text first
     vocabulary: np.ndarray  # the words in order, joined by spaces and encoded
     word_pairs: np.ndarray  # rows of (word, next word, count), in order
+    first_run: np.ndarray  # the first five characters, in a row with spaces and a row without
 
     @classmethod
     def train(cls, text: str) -> Self:
@@ -70,6 +75,7 @@ class LanguageModel:
             _count_runs(encode("".join(words)), LONGEST_RUN),
             encode(" ".join(numbers)),
             np.column_stack([*np.divmod(pairs, len(numbers)), counts]),
+            np.array([encode(gap.join(words[:LONGEST_RUN])[:LONGEST_RUN]) for gap in (" ", "")]),
         )
 
     @classmethod
@@ -95,7 +101,10 @@ class LanguageModel:
         """How often each run of 1 to 5 characters occurs, with an axis of 27 for each place."""
         if run not in range(1, LONGEST_RUN + 1):
             raise ValueError(f"A run has 1 to {LONGEST_RUN} characters, not {run!r}.")
-        return _tabulate(self.spaced_runs if spaces else self.unspaced_runs, run)
+        table = _tabulate(self.spaced_runs if spaces else self.unspaced_runs, run)
+        for i in range(LONGEST_RUN - run):  # these come too early to end a run of five
+            table[tuple(self.first_run[0 if spaces else 1, i : i + run])] += 1
+        return table
 
     def letters(self, run: int, spaces: bool = True) -> np.ndarray:
         """log p(last character of a run | the others), indexed by the run in base 27."""
@@ -110,9 +119,14 @@ class LanguageModel:
         # As in `_smooth`, but sparse. The text's first word may follow nothing.
         variety = np.bincount(follower, minlength=size).clip(min=1)
         alone = variety / variety.sum()
+        frequency = np.bincount(follower, count, size).clip(min=1)
+        classes = np.append(classify(word, follower, size), CLASSES)
+        shares = np.bincount(classes[:-1], alone, CLASSES)
+        affinity = affinities(classes[word], classes[follower], shares)
+        by_class = alone[follower] * affinity[classes[word], classes[follower]]
         total = np.bincount(word, count, minlength=size + 1) + PRIOR_COUNT
         fall_back = (DISCOUNT * np.bincount(word, minlength=size + 1) + PRIOR_COUNT) / total
-        paired = (count - DISCOUNT) / total[word] + fall_back[word] * alone[follower]
+        paired = (count - DISCOUNT) / total[word] + fall_back[word] * by_class
 
         gap = " " * (SPELLING_RUN - 1)  # so that no run reaches from one word into the next
         runs = _count_runs(encode(gap + gap.join(self._spellings) + " "), SPELLING_RUN)
@@ -120,7 +134,10 @@ class LanguageModel:
         spelling[..., SPACE, SPACE] = 0  # the gaps themselves
         return Words(
             trie=_trie(self._spellings),
+            opening=np.log(0.8 * frequency / frequency.sum() + 0.2 * alone),
             alone=np.log(alone),
+            classes=classes,
+            affinity=np.log(affinity),
             fall_back=np.log(fall_back),
             first_pair=np.searchsorted(word, np.arange(size + 2)),
             followers=follower.astype(np.int32),

@@ -10,8 +10,8 @@ from course_utils.cipher.alphabet import SIZE, SPACE
 from course_utils.cipher.language import Words
 
 # The weights were tuned on passages other than the benchmark's.
-WORD_WEIGHT = 0.75  # the rest of the score comes from runs of letters
-UNKNOWN_WORD = -2.5  # the log chance of a word that is not in the vocabulary
+WORD_WEIGHT = 0.85  # the rest of the score comes from runs of letters
+UNKNOWN_WORD = -3.0  # the log chance of a word that is not in the vocabulary
 UNKNOWN_STRETCH = -6.0  # the same, where no spaces mark it off
 CUT_WORD = -4.5  # the log chance that the message starts or stops inside a word
 HOPELESS = 12.0  # a swap that loses this much on letters is not worth scoring on words
@@ -41,7 +41,8 @@ def _pair_score(words: Words, previous: int, word: int) -> float:
             low = middle + 1
         else:
             high = middle
-    return words.fall_back[previous] + words.alone[word]
+    affinity = words.affinity[words.classes[previous], words.classes[word]]
+    return words.fall_back[previous] + words.alone[word] + affinity
 
 
 @njit(cache=True)
@@ -63,7 +64,8 @@ def spaced_word_score(text: np.ndarray, each: np.ndarray, words: Words) -> float
         if i == len(text):
             score = np.logaddexp(score, CUT_WORD + fragment)
         if node >= 0:
-            score = max(score, _pair_score(words, previous, node))
+            known = words.opening[node] if start == 0 else _pair_score(words, previous, node)
+            score = max(score, known)
         total, previous = total + score, node if node >= 0 else unknown
     return total
 

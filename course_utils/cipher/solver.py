@@ -17,8 +17,8 @@ SCOUT_RUN = 4  # this table fits in the processor's cache, and its landscape is 
 SCOUT_LENGTH = 400  # characters; more would slow a scout and tell it nothing new
 STEPS = 6_000  # in each walk
 SCOUTING_EFFORT = 10_000  # scouts times characters: a short message needs, and can afford, more
-CRIBS = 30
-DOUBT = 1.4  # the model is overconfident, so keys are weighed as at this temperature
+CRIBBING_EFFORT = 8_000  # the same, for keys guessed from the shapes of words
+DOUBT = 1.25  # the model is overconfident, so keys are weighed as at this temperature
 PIECE, ENOUGH = 60, 12  # a long message is cut down to pieces that show each symbol this often
 
 _FIXED = np.append(SPACE, np.arange(len(LETTERS)))  # how a key reads gaps and clear letters
@@ -101,7 +101,7 @@ class _Walker:
     def scout(self, message: np.ndarray, partial: np.ndarray, cooling: np.ndarray) -> np.ndarray:
         """The best key of one quick walk, which fills in a partial key at random to begin."""
         key, free = partial.astype(np.uint8), np.flatnonzero(partial == UNSET)
-        spare = np.setdiff1d(np.arange(len(LETTERS)), partial[: len(LETTERS)])
+        spare = sorted(set(range(len(LETTERS))) - set(partial[: len(LETTERS)].tolist()))
         key[free] = self.rng.permutation(spare)
         scores, keys = self.anneal(message, key, free, cooling, scouting=True)
         return keys[scores.argmax()].copy()
@@ -121,9 +121,12 @@ def _crack(cryptogram: Cryptogram, walker: _Walker) -> Solution:
     opening = message[:SCOUT_LENGTH]
     n = len(opening)
     cooling = np.geomspace(0.05 * n + 0.8, 0.03 * n + 0.6, STEPS)
-    scouts = [walker.scout(opening, pinned, cooling) for _ in range(SCOUTING_EFFORT // (n + 20))]
+    effort = SCOUTING_EFFORT
+    if not walker.spaces:  # the right key stands out less, and there are no cribs to help
+        cooling, effort = 0.7 * cooling, effort + CRIBBING_EFFORT
+    scouts = [walker.scout(opening, pinned, cooling) for _ in range(effort // (n + 20))]
     if walker.spaces and walker.words:
-        cribs = crib_keys(opening, pinned, walker.model, CRIBS)
+        cribs = crib_keys(opening, pinned, walker.model, CRIBBING_EFFORT // (n + 20))
         scouts += [walker.scout(opening, crib, cooling[::10]) for crib in cribs]
 
     scouts = list({key[message].tobytes(): key for key in scouts}.values())

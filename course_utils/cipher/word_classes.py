@@ -1,0 +1,44 @@
+"""Sort words into classes by the company they keep, which comes close to parts of speech.
+
+A book never shows most pairs of words. It does show that words like "my" precede words like "coat".
+"""
+
+import numpy as np
+from scipy import sparse
+
+CLASSES = 100
+ROUNDS = 12
+DISTRUST = 0.1  # how often a word is taken to ignore the class before it
+
+
+def classify(word: np.ndarray, follower: np.ndarray, size: int) -> np.ndarray:
+    """A class for each of `size` words, given each different pair once.
+
+    The most sociable words found a class each. Then, as in k-means, every word joins the class
+    that best predicts the classes of its neighbours.
+    """
+    pairs = sparse.csr_array((np.ones(len(word)), (word, follower)), shape=(size, size))
+    rank = np.argsort(np.argsort(-pairs.sum(axis=0), kind="stable"))
+    classes = np.minimum(rank, CLASSES - 1)
+    for _ in range(ROUNDS):
+        members = sparse.eye_array(CLASSES, format="csr")[classes]
+        counts = _count(classes[word], classes[follower]) + 0.1
+        fit = (pairs @ members) @ np.log(counts / counts.sum(axis=1, keepdims=True)).T
+        fit += (pairs.T @ members) @ np.log(counts / counts.sum(axis=0))
+        classes = fit.argmax(axis=1)
+    return classes
+
+
+def affinities(before: np.ndarray, after: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """[c, d] is p(class d | class c before it) / p(class d), where `shares` is p(class).
+
+    An extra last row is for what follows an unknown word, which tells us nothing.
+    """
+    counts = np.vstack([_count(before, after), np.zeros(CLASSES)]) + CLASSES / 2 * shares
+    given = counts / counts.sum(axis=1, keepdims=True)
+    ratio = np.divide(given, shares, out=np.ones_like(given), where=shares > 0)
+    return DISTRUST + (1 - DISTRUST) * ratio
+
+
+def _count(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    return np.bincount(before * CLASSES + after, minlength=CLASSES**2).reshape(CLASSES, CLASSES)
