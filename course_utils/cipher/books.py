@@ -5,8 +5,6 @@ import re
 from os import PathLike
 from pathlib import Path
 
-import pooch
-
 HOUND_OF_THE_BASKERVILLES, WAR_AND_PEACE = 2852, 2600
 ADDRESS = "https://www.gutenberg.org/cache/epub/{number}/pg{number}.txt"
 
@@ -34,6 +32,8 @@ def read_book(path: str | PathLike[str]) -> str:
         raise ValueError(f"Cannot open {path}: {error.strerror}.") from None
     if "\0" in text:
         raise ValueError(f"{path.name} is not UTF-8 text. Save it with that encoding.")
+    if not text.strip():
+        raise ValueError(f"{path.name} is empty.")
     _, *book = _START.split(text, maxsplit=1)
     if not book:
         return text.strip()
@@ -44,9 +44,11 @@ def read_book(path: str | PathLike[str]) -> str:
 
 def load_book(number: int = HOUND_OF_THE_BASKERVILLES, download: bool = True) -> str:
     """A book from the folder named by COURSE_BOOKS, or the cache, or else Project Gutenberg."""
+    import pooch  # here, because it loads tqdm, which the algorithms do without
+
     name, address = f"pg{number}.txt", ADDRESS.format(number=number)
     cache = Path(pooch.os_cache("chains-and-trees"))
-    for folder in filter(None, (os.environ.get("COURSE_BOOKS"), cache)):
+    for folder in (os.environ.get("COURSE_BOOKS") or cache, cache):
         if (path := Path(folder, name).expanduser()).is_file():
             return read_book(path)
     advice = f"Save {address} in {cache}, or in a folder that COURSE_BOOKS names."
@@ -61,6 +63,8 @@ def load_book(number: int = HOUND_OF_THE_BASKERVILLES, download: bool = True) ->
 
 def _download_whole(address: str, scratch_file: str, owner: object, **_: object) -> None:
     """Raising here stops pooch from caching. Gutenberg revises its files, so no hash would hold."""
+    import pooch
+
     pooch.HTTPDownloader(timeout=30)(address, scratch_file, owner)
     text = Path(scratch_file).read_text(encoding="utf-8-sig")
     if not (_START.search(text) and _END.search(text)):

@@ -64,7 +64,7 @@ def readings(text: str | Iterable[Hashable], known: Mapping[Any, str]) -> list[C
     if len(source) > LONGEST_MESSAGE:
         raise ValueError(f"The message is past the limit of {LONGEST_MESSAGE:,} characters.")
     try:
-        items = dict.fromkeys(source)
+        items: dict[Any, None] = dict.fromkeys(source)
     except TypeError as error:
         raise ValueError(f"Symbols must be hashable, as numbers and names are: {error}.") from None
 
