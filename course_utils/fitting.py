@@ -1,0 +1,120 @@
+"""The outer loop that every kind of EM shares: iterate, watch the objective, and restart."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import xlogy
+
+from course_utils.randomness import Rng
+
+Model = TypeVar("Model")
+Progress = Callable[[int, int], object]  # given the iterations done and the most there can be
+# A model's log-likelihood, its log prior, and a function that finishes the step to the next model.
+Assessment = tuple[float, float, Callable[[], Model]]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Fit(Generic[Model]):
+    """The best run. Its histories begin with the starting model and end with `model`.
+
+    `objectives` is what EM raises: the log-likelihood plus the log prior, up to a constant.
+    `converged` is False if the iterations ran out first. `models` is filled by `trace=True`.
+    """
+
+    model: Model
+    log_likelihoods: np.ndarray
+    objectives: np.ndarray
+    converged: bool
+    models: tuple[Model, ...] = ()
+    runs: tuple["Fit[Model]", ...] = ()  # the run from the given model, then each restart
+
+    @property
+    def log_likelihood(self) -> float:
+        return float(self.log_likelihoods[-1])
+
+    @property
+    def iterations(self) -> int:
+        return len(self.log_likelihoods) - 1
+
+    def converted(self, convert: Callable[[Model], Any]) -> "Fit[Any]":
+        """The same fit, with `convert` applied to every model in it."""
+        return replace(
+            self,
+            model=convert(self.model),
+            models=tuple(map(convert, self.models)),
+            runs=tuple(run.converted(convert) for run in self.runs),
+        )
+
+    def __repr__(self) -> str:
+        status = "converged" if self.converged else "not converged"
+        return f"Fit with log-likelihood {self.log_likelihood:,.2f}, {status}"
+
+
+def climb(
+    model: Model,
+    assess: Callable[[Model], Assessment[Model]],
+    randomize: Callable[[np.random.Generator], Model],
+    *,
+    max_iterations: int,
+    least_gain: float,
+    restarts: int,
+    rng: Rng,
+    trace: bool,
+    progress: Progress | None,
+) -> Fit[Model]:
+    """Run EM from `model` and from `restarts` random models, and keep the highest objective."""
+    for name, number in (("max_iterations", max_iterations), ("restarts", restarts)):
+        if not isinstance(number, int | np.integer) or number < 0:
+            raise ValueError(f"{name} must be a whole number, 0 or more, not {number!r}.")
+    if not least_gain >= 0:
+        raise ValueError("The tolerance must be 0 or more.")
+    generator = np.random.default_rng(rng)
+    report = progress or (lambda done, most: None)
+    most = (restarts + 1) * max_iterations
+    runs = []
+    for run in range(restarts + 1):
+        model = randomize(generator) if run else model
+        log_likelihoods, objectives, models = [], [], []
+        for iteration in range(max_iterations + 1):
+            log_likelihood, log_prior, improve = assess(model)
+            log_likelihoods.append(log_likelihood)
+            objectives.append(log_likelihood + log_prior)
+            models += [model] if trace else []
+            converged = iteration > 0 and abs(objectives[-1] - objectives[-2]) < least_gain
+            if converged or iteration == max_iterations:
+                break
+            report(run * max_iterations + iteration, most)
+            model = improve()
+            del improve  # it holds arrays as large as the data, whose memory can now be reused
+        histories = np.array(log_likelihoods), np.array(objectives)
+        runs.append(Fit(model, *histories, bool(converged), tuple(models)))
+    report(most, most)
+    return replace(max(runs, key=lambda fit: fit.objectives[-1]), runs=tuple(runs))
+
+
+def pseudo_counts(alpha: ArrayLike, start: np.ndarray) -> np.ndarray:
+    """What a Dirichlet prior adds to the counts for MAP: alpha - 1. Zeros in `start` stay zeros."""
+    alpha = np.asarray(alpha, dtype=float)
+    if not np.all((alpha >= 1) & (alpha < np.inf)):
+        raise ValueError("A Dirichlet prior needs alpha of 1 or more; below 1 it has no maximum.")
+    if alpha.shape != start.shape[start.ndim - alpha.ndim :]:
+        raise ValueError(f"A prior of shape {alpha.shape} does not fit a table of {start.shape}.")
+    return (alpha - 1) * (start > 0)
+
+
+def log_dirichlet(pseudo: np.ndarray, table: np.ndarray) -> float:
+    return float(xlogy(pseudo, table).sum())
+
+
+def normalize_rows(counts: np.ndarray, old: np.ndarray) -> np.ndarray:
+    """The M step for one table. A row with no counts keeps its old values."""
+    totals = counts.sum(axis=-1, keepdims=True)
+    return np.divide(counts, totals, out=old.copy(), where=totals > 0)
+
+
+def random_rows(like: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Rows drawn uniformly from those that have the same zeros."""
+    return normalize_rows(rng.exponential(size=like.shape) * (like > 0), like)

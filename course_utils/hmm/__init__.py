@@ -1,0 +1,36 @@
+"""Hidden Markov models: forward-backward, Viterbi and Baum-Welch."""
+
+from course_utils.hmm.gaussian import GaussianHMM
+from course_utils.hmm.inference import (
+    BestPath,
+    Smoothing,
+    filtering,
+    forward_backward,
+    log_backward,
+    log_forward,
+    log_likelihood,
+    sample_paths,
+    viterbi,
+)
+from course_utils.hmm.model import HMM
+from course_utils.hmm.priors import NormalWishart, Prior
+from course_utils.hmm.training import baum_welch
+from course_utils.hmm.trellis import Trellis
+
+__all__ = [
+    "HMM",
+    "BestPath",
+    "GaussianHMM",
+    "NormalWishart",
+    "Prior",
+    "Smoothing",
+    "Trellis",
+    "baum_welch",
+    "filtering",
+    "forward_backward",
+    "log_backward",
+    "log_forward",
+    "log_likelihood",
+    "sample_paths",
+    "viterbi",
+]

@@ -1,0 +1,211 @@
+"""Hidden Markov models, and the kind whose outputs are symbols."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
+from course_utils.hmm.priors import Prior
+from course_utils.hmm.tables import chain_tables, distributions, log
+from course_utils.hmm.trellis import Trellis
+from course_utils.randomness import Rng
+
+
+class Sample(NamedTuple):
+    states: np.ndarray
+    observations: np.ndarray
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class HiddenChain:
+    """What every HMM has. A subclass says what the states emit, and how to learn that."""
+
+    start: np.ndarray
+    transition: np.ndarray  # the row is the state you leave
+    states: tuple[Any, ...]
+
+    def __init__(self, start: ArrayLike, transition: ArrayLike, states: Iterable[Any] | None):
+        first, moves = chain_tables(start, transition)
+        self._set(start=first, transition=moves, states=labels("states", states, len(first)))
+
+    def sample(self, length: int, rng: Rng) -> Sample:
+        if not isinstance(length, int | np.integer) or length < 1:
+            raise ValueError(f"The length must be a whole number, 1 or more, not {length!r}.")
+        generator = np.random.default_rng(rng)
+        cumulative = _cumulative(np.vstack([self.transition, self.start]))
+        path = [-1]  # the row of `start`
+        for chance in generator.random(length).tolist():
+            path.append(bisect_right(cumulative[path[-1]], chance))
+        numbers = np.array(path[1:])
+        return Sample(labelled(self.states, numbers), self.emit(numbers, generator))
+
+    def trellis(self, observations: Any) -> Trellis:
+        data = self.encode(observations).copy()  # some results are computed later, on demand
+        return Trellis(self.start, self.transition, *self.log_outputs(data))
+
+    def encode(self, observations: Any) -> np.ndarray:
+        """One checked sequence, as an array with an entry per step."""
+        raise NotImplementedError
+
+    def emit(self, path: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        raise NotImplementedError
+
+    def log_outputs(self, data: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        """A `Trellis`'s log-likelihoods and rows."""
+        raise NotImplementedError
+
+    def refitted(
+        self, chain: Sequence[np.ndarray], data: np.ndarray, occupancy: np.ndarray, prior: Prior
+    ) -> Self:
+        """The model with a new start and transition, and the outputs that best fit the data."""
+        raise NotImplementedError
+
+    def randomized(
+        self, chain: Sequence[np.ndarray], data: np.ndarray, rng: np.random.Generator
+    ) -> Self:
+        raise NotImplementedError
+
+    def log_output_prior(self, data: np.ndarray, prior: Prior) -> float:
+        raise NotImplementedError
+
+    def output_table(self) -> pd.DataFrame:
+        raise NotImplementedError
+
+    def to_frame(self) -> pd.DataFrame:
+        """All the parameters, with a row per state."""
+        names = list(map(str, self.states))
+        parts = {
+            "start": pd.DataFrame(self.start, columns=[""]),
+            "transition": pd.DataFrame(self.transition, columns=names),
+            "emission": self.output_table(),
+        }
+        return pd.concat(parts, axis=1).set_axis(names)
+
+    def __repr__(self) -> str:
+        return str(
+            self.to_frame().to_string(float_format="{:.3f}".format, max_rows=16, max_cols=24)
+        )
+
+    def _repr_html_(self) -> str:
+        return str(self.to_frame().to_html(float_format="{:.3f}".format, max_rows=16, max_cols=24))
+
+    def _set(self, **fields: Any) -> None:
+        vars(self).update(fields)  # the one way into a frozen record
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class HMM(HiddenChain):
+    """K states that emit M symbols: `start` is (K,), `transition` (K, K) and `emission` (K, M).
+
+    Without labels, `states` and `symbols` count from 0. None or NaN is a missing observation.
+    """
+
+    emission: np.ndarray
+    symbols: tuple[Any, ...]
+
+    def __init__(
+        self,
+        start: ArrayLike,
+        transition: ArrayLike,
+        emission: ArrayLike,
+        states: Iterable[Any] | None = None,
+        symbols: Iterable[Any] | None = None,
+    ) -> None:
+        super().__init__(start, transition, states)
+        table = distributions("emission", emission, 2, len(self.states))
+        self._set(emission=table, symbols=labels("symbols", symbols, table.shape[1]))
+
+    @classmethod
+    def random(cls, states: int | Sequence[Any], symbols: int | Sequence[Any], rng: Rng) -> "HMM":
+        """Tables drawn uniformly, for so many states and symbols, or for those listed."""
+        names = [range(x) if isinstance(x, int | np.integer) else x for x in (states, symbols)]
+        K, M = map(len, names)
+        generator = np.random.default_rng(rng)
+        start, transition, emission = (
+            random_rows(np.ones(s), generator) for s in (K, (K, K), (K, M))
+        )
+        return cls(start, transition, emission, *names)
+
+    def encode(self, observations: Any) -> np.ndarray:
+        """Each symbol's number, and M for a missing one."""
+        if not isinstance(observations, Iterable):
+            raise ValueError(f"Expected a sequence of symbols, not {observations!r}.")
+        values = observations if isinstance(observations, np.ndarray) else list(observations)
+        if len(values) == 0:
+            raise ValueError("A sequence may not be empty.")
+        M = len(self.symbols)
+        numbered = isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "iu"
+        if (
+            numbered
+            and self.symbols == tuple(range(M))
+            and 0 <= np.min(values) <= np.max(values) < M
+        ):
+            return np.asarray(values, dtype=np.int64)
+        values = values.tolist() if isinstance(values, np.ndarray) else values
+        numbers = {symbol: i for i, symbol in enumerate(self.symbols)}
+        try:
+            codes = np.array([numbers.get(value, M) for value in values])
+        except TypeError:
+            raise ValueError("Expected one flat sequence of symbols, not nested lists.") from None
+        for position in np.flatnonzero(codes == M):
+            if pd.isna(values[position]) is not True:
+                listed = ", ".join(map(repr, self.symbols[:40])) + ", …" * (M > 40)
+                raise ValueError(
+                    f"{values[position]!r} at position {position} is not a symbol. "
+                    f"Choose from {listed}, or None for a missing one."
+                )
+        return codes
+
+    def emit(self, path: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return labelled(self.symbols, draw_from_rows(self.emission, path, rng))
+
+    def log_outputs(self, data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        # A missing symbol fits every state equally: its row is log 1.
+        return np.vstack([log(self.emission).T, np.zeros(len(self.states))]), data
+
+    def refitted(
+        self, chain: Sequence[np.ndarray], data: np.ndarray, occupancy: np.ndarray, prior: Prior
+    ) -> "HMM":
+        counts = occupancy[:-1].T + pseudo_counts(prior.emission, self.emission)
+        return self._with(chain, normalize_rows(counts, self.emission))
+
+    def randomized(
+        self, chain: Sequence[np.ndarray], data: np.ndarray, rng: np.random.Generator
+    ) -> "HMM":
+        return self._with(chain, random_rows(self.emission, rng))
+
+    def log_output_prior(self, data: np.ndarray, prior: Prior) -> float:
+        return log_dirichlet(pseudo_counts(prior.emission, self.emission), self.emission)
+
+    def output_table(self) -> pd.DataFrame:
+        return pd.DataFrame(self.emission, columns=list(map(str, self.symbols)))
+
+    def _with(self, chain: Sequence[np.ndarray], emission: np.ndarray) -> "HMM":
+        return HMM(chain[0], chain[1], emission, self.states, self.symbols)
+
+
+def labels(name: str, given: Iterable[Any] | None, count: int) -> tuple[Any, ...]:
+    names = tuple(range(count) if given is None else given)
+    if not len(names) == len(set(names)) == count:
+        raise ValueError(f"{name} needs {count} different labels, but has {names}.")
+    return names
+
+
+def labelled(names: tuple[Any, ...], numbers: np.ndarray) -> np.ndarray:
+    return pd.Index(names, tupleize_cols=False).to_numpy()[numbers]
+
+
+def draw_from_rows(table: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    cumulative = _cumulative(table)
+    chances = zip(rows.tolist(), rng.random(len(rows)).tolist(), strict=True)
+    return np.array([bisect_right(cumulative[row], chance) for row, chance in chances])
+
+
+def _cumulative(table: np.ndarray) -> list[list[float]]:
+    sums = table.cumsum(axis=1)
+    return list((sums / sums[:, -1:]).tolist())

@@ -1,0 +1,53 @@
+"""Priors for Baum-Welch."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True)
+class NormalWishart:
+    """Imaginary points for each Gaussian: `mean_count` at `mean`, and `covariance_count` more
+    that are spread with `covariance`. Counts of 0 give maximum likelihood.
+
+    In the usual symbols, in D dimensions: kappa is `mean_count`, nu is D + `covariance_count`,
+    and the inverse of the Wishart's scale matrix is `covariance_count * covariance`.
+    """
+
+    mean: ArrayLike = 0.0
+    mean_count: float = 0.0
+    covariance: ArrayLike = 1.0  # a matrix, or one variance for every dimension
+    covariance_count: float = 0.0
+
+    @staticmethod
+    def weak(points: np.ndarray) -> "NormalWishart":
+        """A hundredth of a point, with a tenth of the data's spread, whatever the units."""
+        variances = points.var(axis=0)
+        return NormalWishart(0.0, 0.0, np.diag(np.where(variances, variances, 1.0)) / 100, 0.01)
+
+    def arrays(self, dimensions: int) -> tuple[np.ndarray, np.ndarray]:
+        """The mean, and the scatter matrix of the imaginary points."""
+        mean, covariance = np.asarray(self.mean, float), np.asarray(self.covariance, float)
+        covariance = covariance * np.eye(dimensions) if covariance.ndim == 0 else covariance
+        if mean.shape not in ((), (dimensions,)) or covariance.shape != (dimensions, dimensions):
+            raise ValueError(
+                f"The prior's mean and covariance must be in {dimensions} dimension(s)."
+            )
+        if not min(self.mean_count, self.covariance_count, *np.linalg.eigvalsh(covariance)) >= 0:
+            raise ValueError("The prior's counts and variances may not be negative.")
+        return mean, self.covariance_count * covariance
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A Dirichlet's alpha for each table: one number, a row, or a whole table. 1 is flat.
+
+    For Gaussian outputs `emission` is for the mixture weights, and `gaussian` defaults to
+    `NormalWishart.weak`, which stops a covariance from collapsing onto one point.
+    """
+
+    start: ArrayLike = 1.0
+    transition: ArrayLike = 1.0
+    emission: ArrayLike = 1.0
+    gaussian: NormalWishart | None = None
