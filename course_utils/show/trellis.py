@@ -1,0 +1,108 @@
+"""The trellis of a hidden chain: a column for each step, and a row for each state."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, product
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgb
+from numpy.typing import ArrayLike
+
+from course_utils.show.figures import BLUE, GREY, INK, ORANGE, literal, new_figure, picture
+from course_utils.show.views import Picture
+
+Link = tuple[tuple[int, int], tuple[int, int]]  # two nodes, each as (step, state number)
+
+
+def draw_trellis(
+    axes: Axes,
+    values: ArrayLike,
+    states: Sequence[Any],
+    observations: Sequence[Any],
+    *,
+    lit_step: int | None = None,
+    shown: Iterable[int] | None = None,
+    path: Iterable[int] | None = None,
+    lit_from: Literal["left", "right"] | None = None,
+    allowed: ArrayLike | None = None,
+    colour: str = ORANGE,
+    number_format: str = ".4g",
+    font_size: float = 12,
+) -> None:
+    """Write `values[step, state]` in the nodes, with the first state on top.
+
+    The arguments count steps from 0, as the rows of `values` do; the axis labels them from 1.
+    `shown` lists the steps whose numbers are written (all, by default). `lit_step` is filled in
+    `colour`, and so are the links that feed it `lit_from` one side. `path` holds a state number
+    for each of the last steps, or for all. A link is left out where `allowed`, such as the
+    transition table, is 0; a path that takes such a link is dashed there.
+    """
+    table = np.asarray(values, dtype=float)
+    N, m = len(observations), len(states)
+    if table.shape != (N, m):
+        raise ValueError(f"values needs a row a step and a column a state, {N} by {m}.")
+    written = set(range(N) if shown is None else shown)
+    if not written | {lit_step or 0} <= set(range(N)):
+        raise ValueError(f"lit_step and shown count from 0, and must be below {N}.")
+    route = [] if path is None else list(path)
+    if len(route) > N or not set(route) <= set(range(m)):
+        raise ValueError(f"path needs at most {N} state numbers, each from 0 to {m - 1}.")
+    visited = list(enumerate(route, start=N - len(route)))
+    possible = np.ones((m, m)) if allowed is None else np.asarray(allowed)
+    links = [((i, a), (i + 1, b)) for i in range(N - 1) for a, b in np.argwhere(possible)]
+
+    _lines(axes, links, "links", color="#BBBBBB", linewidth=1.2)
+    if lit_from:
+        lit = [link for link in links if link[lit_from == "left"][0] == lit_step]
+        _lines(axes, lit, "lit links", color=colour, linewidth=3)
+    taken = list(pairwise(visited))
+    _lines(axes, [link for link in taken if link in links], "path", color=BLUE, linewidth=4)
+    barred = [link for link in taken if link not in links]
+    _lines(axes, barred, "barred", color=BLUE, linewidth=3, linestyle=":")
+
+    tint = tuple(0.65 + 0.35 * np.array(to_rgb(colour)))
+    for step, state in product(range(N), range(m)):
+        on_path, is_lit = (step, state) in visited, step == lit_step
+        box = {
+            "boxstyle": "round,pad=0.45",
+            "facecolor": tint if is_lit else "white",
+            "edgecolor": BLUE if on_path else colour if is_lit else GREY,
+            "linewidth": 2.5 if on_path or is_lit else 1.2,
+        }
+        text = format(table[step, state], number_format) if step in written else ""
+        axes.text(
+            step, state, text.center(5), ha="center", va="center", size=font_size, color=INK,
+            bbox=box,
+        )  # fmt: skip
+
+    seen = ["?" if o is None else literal(o) for o in observations]
+    axes.set_xticks(range(N), [f"{i}\n{o}" for i, o in enumerate(seen, start=1)])
+    axes.set_yticks(range(m), [literal(state) for state in states])
+    axes.set(xlim=(-0.5, N - 0.5), ylim=(m - 0.6, -0.4), xlabel="step, and what was observed")
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+
+
+def trellis(
+    values: ArrayLike,
+    states: Sequence[Any],
+    observations: Sequence[Any],
+    *,
+    title: str,
+    **options: Any,
+) -> Picture:
+    """`draw_trellis` as a picture of its own, whose alt text reads out the written numbers."""
+    height = 1.4 + 0.95 * len(states)
+    margins = {"left": 0.12, "right": 0.98, "top": 1 - 0.5 / height, "bottom": 0.85 / height}
+    figure, axes = new_figure(size=(9, height), margins=margins)
+    draw_trellis(axes, values, states, observations, **options)
+    axes.set(title=title, ylabel="hidden state")
+    numbers = ", ".join(filter(None, (text.get_text().strip() for text in axes.texts)))
+    alt = f"{title}. A trellis of {len(observations)} steps and {len(states)} states."
+    return picture(figure, alt + f" Column by column, it holds {numbers}." * bool(numbers))
+
+
+def _lines(axes: Axes, links: Sequence[Link], name: str, **style: Any) -> None:
+    axes.add_collection(LineCollection(links, label=f"_{name}", **style), autolim=False)
