@@ -1,0 +1,113 @@
+"""EM for any discrete network: the E step is propagation."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from course_utils import fitting
+from course_utils.learning.cases import Cases, read_cases
+from course_utils.learning.scaling import scale_tied
+from course_utils.learning.tying import Tables, TiedNetwork, tie
+from course_utils.networks import JunctionTree, Network
+from course_utils.networks.factor import check_name
+from course_utils.randomness import Rng
+
+Alphas = float | Mapping[str, ArrayLike]  # a Dirichlet's alpha for all the tables, or by name
+
+
+def em(
+    model: Network | TiedNetwork,
+    data: pd.DataFrame,
+    max_iterations: int = 100,
+    *,
+    tolerance: float = 1e-8,
+    prior: Alphas = 1.0,
+    sweeps: int = 1,
+    restarts: int = 0,
+    rng: Rng = 0,
+    trace: bool = False,
+    progress: fitting.Progress | None = None,
+) -> fitting.Fit[Any]:
+    """Improve `model` until an iteration gains under `tolerance` a row. The fit is of its kind.
+
+    Blank cells are missing, and a variable with no column is hidden. A zero in `model` is taken
+    as part of its structure: neither a prior nor a restart fills it. For an undirected model the
+    M step is so many `sweeps` of IPF; any number of them raises the likelihood.
+    """
+    start = tie(model)
+    cases, tree = read_cases(data, start.states), JunctionTree(start.network)
+    rows = int(cases.counts.sum())
+    pseudo = {
+        name: fitting.pseudo_counts(alpha, start.tables[name])
+        for name, alpha in alphas_by_table(prior, start).items()
+    }
+    if rows == 0:
+        raise ValueError("Every cell is missing, so there is nothing to fit.")
+    if not start.directed and (sweeps < 1 or any(extra.any() for extra in pseudo.values())):
+        raise ValueError(
+            "An undirected model needs 1 or more sweeps, and takes no Dirichlet prior."
+        )
+
+    def assess(now: TiedNetwork) -> fitting.Assessment[TiedNetwork]:
+        current = tree.with_network(now.network)
+        counts, log_likelihood = _expect(now, current, cases, data.index)
+
+        def improve() -> TiedNetwork:
+            if not now.directed:
+                return scale_tied(now, current, {n: c / rows for n, c in counts.items()}, sweeps)
+            return now.with_tables(
+                {n: fitting.normalize_rows(c + pseudo[n], now.tables[n]) for n, c in counts.items()}
+            )
+
+        log_prior = sum(fitting.log_dirichlet(pseudo[name], now.tables[name]) for name in pseudo)
+        return log_likelihood, log_prior, improve
+
+    fit = fitting.climb(
+        start, assess, start.randomized, max_iterations=max_iterations, least_gain=tolerance * rows,
+        restarts=restarts, rng=rng, trace=trace, progress=progress,
+    )  # fmt: skip
+    return fit if isinstance(model, TiedNetwork) else fit.converted(lambda tied: tied.network)
+
+
+def expected_counts(model: Network | TiedNetwork, data: pd.DataFrame) -> Tables:
+    """The E step alone: for each table, its variables' posterior summed over the rows."""
+    tied = tie(model)
+    return _expect(tied, JunctionTree(tied.network), read_cases(data, tied.states), data.index)[0]
+
+
+def log_likelihoods(model: Network | TiedNetwork, data: pd.DataFrame) -> np.ndarray:
+    """log p(the observed cells) for each row: minus infinity for one that is impossible."""
+    network = tie(model).network
+    cases = read_cases(data, network.states)
+    batches = [beliefs.log_evidence for _, beliefs in cases.propagate(JunctionTree(network))]
+    return np.concatenate(batches)[cases.source]
+
+
+def alphas_by_table(prior: Alphas, model: TiedNetwork) -> dict[str, ArrayLike]:
+    given = prior if isinstance(prior, Mapping) else dict.fromkeys(model.tables, prior)
+    for name in given:
+        check_name(name, model.tables, "table")
+    return {name: given.get(name, 1.0) for name in model.tables}
+
+
+def _expect(
+    model: TiedNetwork, tree: JunctionTree, cases: Cases, row_names: pd.Index
+) -> tuple[Tables, float]:
+    counts = {name: np.zeros(table.shape) for name, table in model.tables.items()}
+    log_likelihood = 0.0
+    for batch, beliefs in cases.propagate(tree):
+        times = cases.counts[batch].astype(float)
+        if beliefs.log_evidence.min() == -np.inf:
+            row = row_names[np.argmax(cases.source == batch.start + beliefs.log_evidence.argmin())]
+            raise ValueError(
+                f"Row {row} is impossible under the model, and EM cannot fill a zero. "
+                "Start from tables that allow it."
+            )
+        log_likelihood += beliefs.log_evidence @ times
+        pooled = model.pool(lambda *family: beliefs.joint(*family) @ times)  # noqa: B023
+        for name in counts:
+            counts[name] += pooled[name]
+    return counts, float(log_likelihood)

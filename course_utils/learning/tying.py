@@ -1,0 +1,122 @@
+"""Networks in which one table may be used in many places."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from course_utils.fitting import random_rows
+from course_utils.networks import DPIN, UPIN, Factor, Network
+from course_utils.networks.factor import States, check_name
+from course_utils.randomness import Rng
+
+Tables = Mapping[str, np.ndarray]
+Use = tuple[str, tuple[str, ...]]  # a table's name, and the variable on each of its axes
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class TiedNetwork:
+    """Named `tables` and their `uses`. If `directed`, a table's last axis is the child's.
+
+    A directed use may name a parent twice, and then takes that diagonal of the table.
+    """
+
+    tables: Tables
+    uses: tuple[Use, ...]
+    states: States
+    directed: bool
+
+    @cached_property
+    def network(self) -> Network:
+        factors = (
+            Factor(
+                {name: self.states[name] for name in variables},
+                _view(self.tables[table], variables),
+            )
+            for table, variables in self.uses
+        )
+        return DPIN(factors) if self.directed else UPIN(factors)
+
+    def with_tables(self, tables: Tables) -> "TiedNetwork":
+        return replace(self, tables={**self.tables, **tables})
+
+    def pool(
+        self, counts_of: Callable[..., np.ndarray], only: str | None = None
+    ) -> dict[str, np.ndarray]:
+        """For each table, the sum of `counts_of(*variables)` over the places where it is used."""
+        pooled = {name: np.zeros(table.shape) for name, table in self.tables.items()}
+        for name, variables in self.uses:
+            if only in (None, name):
+                _view(pooled[name], variables)[...] += counts_of(*dict.fromkeys(variables))
+        return pooled
+
+    def randomized(self, rng: Rng) -> "TiedNetwork":
+        """Random tables with the same zeros."""
+        generator = np.random.default_rng(rng)
+        return self.with_tables(
+            {name: random_rows(t, generator) for name, t in self.tables.items()}
+        )
+
+    @property
+    def free_parameters(self) -> int:
+        """How many numbers it takes to fix the distribution. Zeros are counted like any entry."""
+        if self.directed:
+            used = (self.tables[name] for name in {name for name, _ in self.uses})
+            return sum(table.size - table[..., 0].size for table in used)
+        # The log of the joint is a sum of interaction terms, one for each way to put some variables
+        # off their first states. Each entry of a table adds to one term wherever it is used.
+        sources = defaultdict(list)
+        for name, variables in self.uses:
+            for entry in np.ndindex(self.tables[name].shape):
+                if term := frozenset((v, i) for v, i in zip(variables, entry, strict=True) if i):
+                    sources[term].append((name, entry))
+        if len(self.uses) == len(self.tables):
+            return len(sources)
+        rows = {tuple(sorted(entries)) for entries in sources.values()}
+        columns = {entry for row in rows for entry in row}
+        matrix = [[row.count(entry) for entry in columns] for row in rows]
+        return int(np.linalg.matrix_rank(matrix)) if rows else 0
+
+    def __repr__(self) -> str:
+        return f"{self.network!r}, sharing {len(self.tables):,} table(s)"
+
+
+def tie(network: Network | TiedNetwork, groups: Iterable[Sequence[str]] = ()) -> TiedNetwork:
+    """Make each group of tables share the first one's numbers.
+
+    A DPIN's table is named by its child, and a UPIN's by its variables, as in "a, b".
+    """
+    if isinstance(network, Network):
+        directed = isinstance(network, DPIN)
+        tables: dict[str, np.ndarray] = {}
+        uses = {}
+        for factor in network.factors:
+            name = factor.variables[-1] if directed else ", ".join(factor.variables)
+            tables[name], uses[name] = tables.get(name, 1.0) * factor.values, factor.variables
+        network = TiedNetwork(tables, tuple(uses.items()), network.states, directed)
+    leader: dict[str, str] = {}
+    for group in groups:
+        for name in group:
+            check_name(name, network.tables, "table")
+            if name in leader:
+                raise ValueError(f"The table {name!r} is in two groups; join them into one.")
+            if network.tables[name].shape != network.tables[group[0]].shape:
+                raise ValueError(f"{name!r} and {group[0]!r} differ in shape, so cannot be tied.")
+            leader[name] = group[0]
+    return replace(
+        network,
+        tables={name: t for name, t in network.tables.items() if leader.get(name, name) == name},
+        uses=tuple((leader.get(name, name), variables) for name, variables in network.uses),
+    )
+
+
+def free_parameters(model: Network | TiedNetwork) -> int:
+    return tie(model).free_parameters
+
+
+def _view(table: np.ndarray, variables: Sequence[str]) -> np.ndarray:
+    """The table, or a writable view of its diagonal where a variable is named twice."""
+    labels = [variables.index(name) for name in variables]
+    return np.einsum(table, labels, list(dict.fromkeys(labels)))

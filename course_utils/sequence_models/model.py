@@ -1,0 +1,154 @@
+"""A few tables that repeat over time. All inference goes through the junction tree."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from course_utils import learning, networks
+from course_utils.fitting import Fit
+from course_utils.hmm.tables import distributions
+from course_utils.learning.cases import read_cases
+from course_utils.networks.factor import check_name
+from course_utils.randomness import Rng
+from course_utils.sequence_models.unrolling import check_length
+
+Place = tuple[str, int]  # a stream, and a step counted from 1
+Pattern = Callable[[int], Iterable[tuple[str, list[Place]]]]  # a length to every table's uses
+Streams = dict[str, np.ndarray]
+Observations = Mapping[str, ArrayLike] | ArrayLike
+
+
+class Sample(NamedTuple):
+    states: Streams
+    observations: Streams
+
+
+class BestPaths(NamedTuple):
+    states: Streams
+    log_probabilities: np.ndarray  # joint with the observations
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class SequenceModel:
+    """Streams of variables, such as H1, H2, ... and O1, O2, ..., whose states count from 0.
+
+    `hidden` and `outputs` give each stream's number of states. Observations are a dict of an
+    array for each output stream, or just the array if there is one. An array has a row per
+    sequence and a column per step, with NaN for a gap; a flat one is a single sequence. Add a
+    hidden stream to the dict to reveal it. Results always have a row per sequence.
+    """
+
+    tables: Mapping[str, np.ndarray]
+    hidden: Mapping[str, int]
+    outputs: Mapping[str, int]
+    directed: bool
+    pattern: Pattern
+
+    def with_tables(self, **tables: ArrayLike) -> "SequenceModel":
+        new = dict(self.tables)
+        for name, table in tables.items():
+            check_name(name, new, "table")
+            values, shape = np.array(table, dtype=float), new[name].shape
+            if values.shape != shape:
+                raise ValueError(f"{name} needs shape {shape}, not {values.shape}.")
+            if self.directed:
+                distributions(name, values.reshape(-1, shape[-1]), 2)
+            new[name] = values
+        return replace(self, tables=new)
+
+    def tied(self, length: int) -> learning.TiedNetwork:
+        check_length(length)
+        sizes, uses = {**self.hidden, **self.outputs}, []
+        states: dict[str, tuple[int, ...]] = {}
+        for table, places in self.pattern(length):
+            uses.append((table, tuple(f"{stream}{step}" for stream, step in places)))
+            states |= {f"{stream}{step}": tuple(range(sizes[stream])) for stream, step in places}
+        return learning.TiedNetwork(self.tables, tuple(uses), states, self.directed)
+
+    def unroll(self, length: int) -> networks.Network:
+        return self.tied(length).network
+
+    def free_parameters(self, length: int) -> int:
+        return self.tied(length).free_parameters
+
+    def sample(self, count: int, length: int, rng: Rng) -> Sample:
+        network = self.unroll(length)
+        if isinstance(network, networks.DPIN):
+            frame = networks.sample(network, count, rng)
+        else:
+            frame = networks.JunctionTree(network).propagate().sample(count, rng)
+        return Sample(*(self._streams(frame, part, length) for part in (self.hidden, self.outputs)))
+
+    def log_likelihoods(self, observations: Observations) -> np.ndarray:
+        """For an undirected model, each is log Z with the evidence minus log Z without it."""
+        length, frame = self._frame(observations)
+        return learning.log_likelihoods(self.tied(length), frame)
+
+    def smooth(self, observations: Observations) -> Streams:
+        """Each hidden stream's posteriors, as (sequences, steps, states)."""
+        length, frame = self._frame(observations)
+        network, names = self.unroll(length), self._variables(length)
+        cases = read_cases(frame, network.states)
+        parts: dict[str, list[np.ndarray]] = {stream: [] for stream in self.hidden}
+        for batch, beliefs in cases.propagate(networks.JunctionTree(network)):
+            if beliefs.log_evidence.min() == -np.inf:
+                number = np.argmax(cases.source == batch.start + beliefs.log_evidence.argmin())
+                raise ValueError(f"The model cannot emit sequence {number}.")
+            for stream in self.hidden:
+                parts[stream].append(np.stack([beliefs.joint(v).T for v in names[stream]], axis=1))
+        return {stream: np.concatenate(part)[cases.source] for stream, part in parts.items()}
+
+    def most_probable(self, observations: Observations) -> BestPaths:
+        """The likeliest hidden paths. A missing output is maximized over too, like any unknown."""
+        length, frame = self._frame(observations)
+        tree = networks.JunctionTree(self.unroll(length))
+        best = [tree.most_probable(row.dropna().to_dict()) for _, row in frame.iterrows()]
+        paths = self._streams(pd.DataFrame([b.assignment for b in best]), self.hidden, length)
+        return BestPaths(paths, np.array([b.log_probability for b in best]))
+
+    def fit(self, observations: Observations, **options: Any) -> Fit["SequenceModel"]:
+        """EM with the tables tied over time. The options are those of `learning.em`."""
+        length, frame = self._frame(observations)
+        fit = learning.em(self.tied(length), frame, **options)
+        return fit.converted(lambda tied: replace(self, tables=tied.tables))
+
+    def __repr__(self) -> str:
+        shapes = ", ".join(f"{name} {table.shape}" for name, table in self.tables.items())
+        return (
+            f"{'Directed' if self.directed else 'Undirected'} sequence model with tables {shapes}"
+        )
+
+    def _variables(self, length: int) -> dict[str, list[str]]:
+        places = {place for _, places in self.pattern(length) for place in places}
+        steps = Counter(stream for stream, _ in places)
+        return {stream: [f"{stream}{i + 1}" for i in range(n)] for stream, n in steps.items()}
+
+    def _streams(self, frame: pd.DataFrame, streams: Iterable[str], length: int) -> Streams:
+        names = self._variables(length)
+        return {stream: frame[names[stream]].to_numpy() for stream in streams}
+
+    def _frame(self, observations: Observations) -> tuple[int, pd.DataFrame]:
+        first = next(iter(self.outputs))
+        given = observations if isinstance(observations, Mapping) else {first: observations}
+        if not set(self.outputs) <= set(given) <= {*self.outputs, *self.hidden}:
+            raise ValueError(f"Give a dict with an array for each of {list(self.outputs)}.")
+        try:
+            arrays = {stream: np.array(given[stream], dtype=float, ndmin=2) for stream in given}
+        except (TypeError, ValueError):
+            raise ValueError(
+                "The sequences must be state numbers, and all of one length."
+            ) from None
+        count, length = len(arrays[first]), arrays[first].shape[1]
+        check_length(length)
+        names = self._variables(length)
+        columns: dict[str, np.ndarray] = {}
+        for stream, array in arrays.items():
+            if array.shape != (shape := (count, len(names[stream]))):
+                raise ValueError(f"{stream} needs shape {shape}, not {array.shape}.")
+            columns |= dict(zip(names[stream], array.T, strict=True))
+        return length, pd.DataFrame(columns)

@@ -1,0 +1,79 @@
+"""Search the directed family for the memory K, the chains J and the states m that fit best."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from course_utils import learning
+from course_utils.fitting import Fit, Progress
+from course_utils.randomness import Rng
+from course_utils.sequence_models.builders import directed
+from course_utils.sequence_models.model import SequenceModel
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Search:
+    """`table` has a row for each (K, J, m), best first, and `fits` has their fits."""
+
+    table: pd.DataFrame
+    fits: dict[tuple[int, int, int], Fit[SequenceModel]]
+
+    @property
+    def best(self) -> SequenceModel:
+        return self.fits[self.table.index[0]].model
+
+    def log_predictions(self, sequences: ArrayLike) -> np.ndarray:
+        """The log probability of each new sequence, averaged over the models by their weights."""
+        logs = [self.fits[key].model.log_likelihoods(sequences) for key in self.table.index]
+        scores = self.table["BIC"].to_numpy()
+        log_weights = scores - np.logaddexp.reduce(scores)
+        return np.logaddexp.reduce(np.array(logs) + log_weights[:, None])
+
+    def __repr__(self) -> str:
+        return str(self.table.round(2).to_string())
+
+    def _repr_html_(self) -> str:
+        return str(self.table.round(2).to_html())
+
+
+def search(
+    sequences: ArrayLike,
+    symbols: int,
+    memories: Iterable[int] = (1, 2),
+    chains: Iterable[int] = (1, 2),
+    states: Iterable[int] = (2, 3),
+    *,
+    restarts: int = 2,
+    tolerance: float = 1e-5,
+    rng: Rng = 0,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Search:
+    """Fit every combination by EM, and score it by BIC with whole sequences as the sample size.
+
+    The weights take BIC for the log marginal likelihood, with an even prior over the models.
+    Other options go to `learning.em`.
+    """
+    generator = np.random.default_rng(rng)
+    models = {key: directed(*key, symbols, generator) for key in product(memories, chains, states)}
+    if not models:
+        raise ValueError("There are no models to search.")
+    fits, rows = {}, []
+    for key, model in models.items():
+        fit = model.fit(sequences, restarts=restarts, tolerance=tolerance, rng=generator, **options)
+        count, length = np.array(sequences, dtype=float, ndmin=2).shape
+        parameters = model.free_parameters(length)
+        score = learning.bic(fit.log_likelihood, parameters, count)
+        fits[key] = fit
+        rows.append((*key, parameters, fit.log_likelihood, fit.converged, score))
+        if progress:
+            progress(len(fits), len(models))
+    names = ["K", "J", "m", "parameters", "log-likelihood", "converged", "BIC"]
+    table = pd.DataFrame(rows, columns=names).set_index(names[:3])
+    table["weight"] = learning.posterior_weights(table["BIC"])
+    return Search(table.sort_values("BIC", ascending=False), fits)
