@@ -4,6 +4,7 @@ from course_utils.networks.beliefs import Beliefs, CaseBeliefs, Explanation
 from course_utils.networks.bif import format_bif, parse_bif, read_bif, write_bif
 from course_utils.networks.bif_tokens import BifError
 from course_utils.networks.clique_tree import CliqueTree, spanning_tree
+from course_utils.networks.elimination import TooLarge
 from course_utils.networks.enumeration import enumerate_joint
 from course_utils.networks.evidence import ImpossibleEvidence
 from course_utils.networks.examples import asia, burglary
@@ -13,7 +14,7 @@ from course_utils.networks.network import DPIN, UPIN, Network, dpin, upin
 from course_utils.networks.propagation import Flow, Potentials
 from course_utils.networks.sampling import sample
 from course_utils.networks.separation import markov_blanket, moralize, open_paths, separated
-from course_utils.networks.triangulation import TooLarge, Triangulation, triangulate
+from course_utils.networks.triangulation import Triangulation, triangulate
 
 __all__ = [
     "DPIN",

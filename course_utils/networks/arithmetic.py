@@ -38,7 +38,8 @@ def _sum(table: np.ndarray, onto: Projection) -> np.ndarray:
 def _log_sum_exp(table: np.ndarray, onto: Projection) -> np.ndarray:
     largest = onto.max(table)
     with np.errstate(under="ignore", divide="ignore"):  # terms too small to matter may vanish
-        return largest + np.log(onto.sum(np.exp(_subtract(table, onto.spread(largest)))))
+        shifted = _subtract(table, onto.spread(largest))
+        return largest + np.log(onto.sum(np.exp(shifted, out=shifted)))
 
 
 PLAIN = Arithmetic(np.asarray, np.asarray, log, np.multiply, _divide, _sum)

@@ -49,7 +49,7 @@ class CaseBeliefs:
         onto = layout.projection(home, variables)
         table = arithmetic.sum(self.potentials.cliques[home], onto)
         table = arithmetic.decode(arithmetic.divide(table, self.totals))
-        return table if variables == onto.axes else align(table, [*onto.axes, ""], [*variables, ""])
+        return table if variables == onto.axes else align(table, onto.axes, variables)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import reprlib
 import zlib
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -14,11 +15,14 @@ from typing import Any
 import numpy as np
 
 from course_utils.networks.bif_tokens import BifError, Tokens
-from course_utils.networks.factor import Factor, check_name, state_index
+from course_utils.networks.factor import Factor, check_name
 from course_utils.networks.network import DPIN, sums_to_one
 
 MOST_BYTES = 64 * 2**20  # after decompression
 MOST_ENTRIES = 2**25  # in all the tables, which `default` rows can make far larger than the file
+MOST_PARENTS = 30
+
+_Positions = dict[str, int]  # a variable's states in order, each with its position
 
 
 @dataclass
@@ -40,7 +44,7 @@ def read_bif(path: str | PathLike[str]) -> DPIN:
 def parse_bif(content: str | bytes, name: str = "") -> DPIN:
     """Read BIF text, or the bytes of a file called `name`."""
     tokens = Tokens(content if isinstance(content, str) else _decode(content, name))
-    states: dict[str, tuple[str, ...]] = {}
+    states: dict[str, _Positions] = {}
     declared: dict[str, int] = {}
     blocks: dict[str, _Block] = {}
     while tokens.next:
@@ -93,19 +97,20 @@ def _decode(content: bytes, name: str) -> str:
         raise BifError(f"Line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
 
 
-def _read_states(tokens: Tokens) -> tuple[str, ...]:
+def _read_states(tokens: Tokens) -> _Positions:
     tokens.expect("{")
     offset = tokens.offset
     tokens.expect("type")
     kind = re.fullmatch(r"discrete\[([0-9]{1,9})\]", "".join(tokens.names("{")))
     if not kind:
         raise tokens.error("Expected a type such as 'discrete [ 2 ]'.", offset)
-    states = tuple(tokens.names("}"))
+    states = tokens.names("}")
     if not 0 < int(kind[1]) == len(states) == len(set(states)):
-        raise tokens.error(f"Expected {kind[1]} different states, found {states}.", offset)
+        found = f"{len(states)}: {reprlib.repr(states)}"
+        raise tokens.error(f"Expected {kind[1]} different states, found {found}.", offset)
     if tokens.expect(";", "}") == ";":
         tokens.expect("}")
-    return states
+    return {state: i for i, state in enumerate(states)}
 
 
 def _read_block(tokens: Tokens, offset: int) -> _Block:
@@ -125,7 +130,7 @@ def _read_block(tokens: Tokens, offset: int) -> _Block:
         block.rows.append((offset, label, tokens.numbers()))
 
 
-def _table(block: _Block, states: dict[str, tuple[str, ...]], tokens: Tokens, room: int) -> Factor:
+def _table(block: _Block, states: dict[str, _Positions], tokens: Tokens, room: int) -> Factor:
     *parents, child = block.names
     offset = block.offset
     try:
@@ -133,6 +138,8 @@ def _table(block: _Block, states: dict[str, tuple[str, ...]], tokens: Tokens, ro
             check_name(name, states)
         if len(set(block.names)) < len(block.names):
             raise ValueError(f"The block of {child!r} names a variable twice.")
+        if len(parents) > MOST_PARENTS:
+            raise ValueError(f"{child!r} has more than the limit of {MOST_PARENTS} parents.")
         shape = [len(states[name]) for name in block.names]
         if prod(shape) > room:
             raise ValueError(f"The tables pass the limit of {MOST_ENTRIES:,} entries in all.")
@@ -153,19 +160,22 @@ def _table(block: _Block, states: dict[str, tuple[str, ...]], tokens: Tokens, ro
             unset = np.isnan(table[..., 0])
         if unset.any():
             index = np.unravel_index(unset.argmax(), unset.shape)
-            case = ", ".join(states[name][i] for name, i in zip(parents, index, strict=True))
+            case = ", ".join([*states[name]][i] for name, i in zip(parents, index, strict=True))
             raise ValueError(f"The table of {child!r} has no row for ({case}).")
         return Factor({name: states[name] for name in block.names}, table)
     except ValueError as error:
         raise tokens.error(str(error), offset) from None
 
 
-def _rows_named(label: Any, parents: list[str], states: dict[str, tuple[str, ...]]) -> Any:
+def _rows_named(label: Any, parents: list[str], states: dict[str, _Positions]) -> Any:
     if label == "table":
         return ...
     if len(label) != len(parents):
-        raise ValueError(f"A row needs one state for each of {parents}, but has {list(label)}.")
-    return tuple(state_index(states, *pair) for pair in zip(parents, label, strict=True))
+        raise ValueError(f"A row needs one state for each of {parents}, but has {len(label)}.")
+    for parent, state in zip(parents, label, strict=True):
+        if state not in states[parent]:
+            check_name(state, states[parent], f"state of {parent!r}")
+    return tuple(states[parent][state] for parent, state in zip(parents, label, strict=True))
 
 
 def _rows(numbers: list[float], shape: list[int], child: str) -> np.ndarray:

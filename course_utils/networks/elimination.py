@@ -6,6 +6,12 @@ from itertools import combinations
 
 import networkx as nx
 
+LARGEST_TABLE = 10**30  # past this, even finding the cliques is a waste of time
+
+
+class TooLarge(ValueError):
+    """The tables would not fit in memory."""
+
 
 @dataclass(frozen=True)
 class Step:
@@ -37,6 +43,11 @@ class EliminationGraph:
 
     def eliminate(self, node: str) -> tuple[Step, set[str]]:
         """Link the node's neighbours and remove it. Also returns the nodes whose costs changed."""
+        if self.table[node] > LARGEST_TABLE:
+            raise TooLarge(
+                f"Eliminating {node!r} would make a table over {len(self.neighbours[node]) + 1:,} "
+                f"variables, with more than {LARGEST_TABLE:.0e} entries: past any memory limit."
+            )
         around = sorted(self.neighbours[node], key=self.position.__getitem__)
         fill_ins = [(a, b) for a, b in combinations(around, 2) if b not in self.neighbours[a]]
         changed = set(around).union(*(self._link(a, b) for a, b in fill_ins)) - {node}

@@ -4,10 +4,10 @@ from functools import reduce
 from math import prod
 from operator import mul
 
+from course_utils.networks.elimination import TooLarge
 from course_utils.networks.evidence import Evidence, likelihoods
 from course_utils.networks.factor import Factor
 from course_utils.networks.network import Network
-from course_utils.networks.triangulation import TooLarge
 
 MOST_ASSIGNMENTS = 2**24
 
@@ -19,6 +19,6 @@ def enumerate_joint(network: Network, evidence: Evidence | None = None) -> Facto
             f"Enumeration stops at {MOST_ASSIGNMENTS:,} assignments. Use a JunctionTree."
         )
     joint = reduce(mul, network.factors).sum_to(*network.variables).normalized()
-    for (name,), weights in likelihoods(network.states, evidence or {}):
+    for (name,), weights in likelihoods(network.states, {} if evidence is None else evidence):
         joint *= Factor({name: network.states[name]}, weights[:, 0])
     return joint

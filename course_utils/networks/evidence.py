@@ -21,7 +21,7 @@ class ImpossibleEvidence(ValueError):
 
 def likelihoods(states: States, evidence: Evidence) -> list[tuple[tuple[str, ...], np.ndarray]]:
     """Each finding's variable, and a column with a weight for each of its states."""
-    return [((name,), _weights(states, name, evidence[name])[:, None]) for name in evidence]
+    return [((name,), _weights(states, name, seen)[:, None]) for name, seen in evidence.items()]
 
 
 def _weights(states: States, variable: str, finding: Any) -> np.ndarray:

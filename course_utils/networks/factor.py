@@ -24,9 +24,8 @@ def check_name(name: Any, valid: Collection[Any], kind: str = "variable") -> Non
     listed = ", ".join(map(repr, islice(valid, _NAMES_LISTED)))
     if len(valid) > _NAMES_LISTED:
         listed += f" and {len(valid) - _NAMES_LISTED:,} more"
-        listed += "".join(
-            f". Did you mean {near!r}?" for near in get_close_matches(str(name), map(str, valid), 1)
-        )
+        for near in get_close_matches(str(name)[:100], map(str, valid), 1):
+            listed += f". Did you mean {near!r}?"
     raise ValueError(f"{name!r} is not a known {kind}. Choose from {listed}")
 
 
@@ -37,9 +36,14 @@ def state_index(states: States, variable: str, state: Any) -> int:
 
 
 def align(values: np.ndarray, axes: Sequence[str], wanted: Sequence[str]) -> np.ndarray:
-    """`values` with its named axes in the `wanted` order, and length 1 for those it lacks."""
-    ordered = values.transpose([axes.index(name) for name in wanted if name in axes])
-    return ordered.reshape([values.shape[axes.index(n)] if n in axes else 1 for n in wanted])
+    """`values` with its named axes in the `wanted` order, and length 1 for those it lacks.
+
+    Any further axes stay at the end.
+    """
+    order = [axes.index(name) for name in wanted if name in axes]
+    shape = [values.shape[axes.index(name)] if name in axes else 1 for name in wanted]
+    ordered = values.transpose([*order, *range(len(axes), values.ndim)])
+    return ordered.reshape([*shape, *values.shape[len(axes) :]])
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)

@@ -8,11 +8,13 @@ import numpy as np
 
 from course_utils.networks.beliefs import Beliefs, CaseBeliefs, Explanation, walk_outward
 from course_utils.networks.clique_tree import Clique, CliqueName, CliqueTree, Edge, spanning_tree
+from course_utils.networks.elimination import TooLarge
 from course_utils.networks.evidence import Evidence, ImpossibleEvidence, likelihoods
+from course_utils.networks.factor import check_name
 from course_utils.networks.layout import Layout
 from course_utils.networks.network import DPIN, Network
 from course_utils.networks.propagation import Entry, Potentials, inward
-from course_utils.networks.triangulation import TooLarge, triangulate
+from course_utils.networks.triangulation import triangulate
 
 MEMORY_LIMIT = 4 * 10**9  # bytes
 
@@ -61,14 +63,14 @@ class JunctionTree:
 
     @cached_property
     def memory_needed(self) -> int:
-        """Bytes at the worst moment of a query.
+        """Bytes of tables at the worst moment of a query.
 
         That is three copies of the tables: the tree's, its logarithms, and the query's. A flow
-        needs up to two more of the largest clique.
+        or an answer needs up to four more of the largest clique.
         """
         tree = self.structure
         separators = sum(tree.size(tree.separator(*edge)) for edge in tree.edges)
-        return 8 * (3 * (tree.total_size + separators) + 2 * max(tree.clique_sizes))
+        return 8 * (3 * (tree.total_size + separators) + 4 * max(tree.clique_sizes))
 
     def loaded(self) -> Potentials:
         """Each table multiplied into one clique, and every separator 1: before any flow."""
@@ -98,7 +100,7 @@ class JunctionTree:
         """
         evidence = {} if evidence is None else dict(evidence)
         entries = likelihoods(self.network.states, evidence)
-        if trace:  # two separator tables and three clique tables for each flow
+        if trace:  # each flow keeps three clique tables and three separator tables
             self._check_memory(self.memory_needed + 96 * sum(map(self._flow_size, self.edges)))
         final = self.initial.run(entries, self._both_ways(root), trace=trace)
         beliefs = Beliefs(CaseBeliefs(final, self.log_normalizer))
@@ -108,10 +110,12 @@ class JunctionTree:
 
     def propagate_cases(self, weights: Mapping[str, np.ndarray]) -> CaseBeliefs:
         """Propagate many cases at once. `weights[variable][state, case]` is a likelihood."""
-        cases = max((table.shape[-1] for table in weights.values()), default=1)
+        weights = {name: np.atleast_1d(np.asarray(w, dtype=float)) for name, w in weights.items()}
+        cases = max([1, *(table.shape[-1] for table in weights.values())])
         self._check_memory(cases * self.memory_needed)
         for name, table in weights.items():
-            shape = (len(self.network.states.get(name, ())), cases)
+            check_name(name, self.network.states)
+            shape = (len(self.network.states[name]), cases)
             if table.shape != shape or not 0 <= table.min() <= table.max() < np.inf:
                 raise ValueError(f"{name!r} needs finite weights, 0 or more, of shape {shape}.")
         entries: list[Entry] = [((name,), table) for name, table in weights.items()]
@@ -133,6 +137,8 @@ class JunctionTree:
         """The same cliques for new numbers, as learning needs at every step."""
         if network.states != self.network.states:
             raise ValueError("The new network must have the same variables and states.")
+        for factor in network.factors:
+            self.structure.home(factor.variables)
         tree = copy(self)
         tree.network = network
         for computed in ("initial", "log_normalizer"):

@@ -112,7 +112,7 @@ class Potentials:
             home = layout.tree.home(variables)
             onto = layout.projection(home, variables)
             if variables != onto.axes:
-                table = align(table, [*variables, ""], [*onto.axes, ""])
+                table = align(table, variables, onto.axes)
             multiply(home, onto.spread(arithmetic.encode(table)))
 
         for source, target in schedule:
@@ -126,6 +126,7 @@ class Potentials:
             if a_old is not None:
                 tables = (a[source], b_old, b[s], update, a_old, a[target])
                 flows.append(self._record(source, target, tables))
+        a[layout.tree.home(())].sum()  # the total can overflow although no entry does
         return replace(self, cliques=tuple(a), separators=tuple(b), flows=tuple(flows))
 
     def _in_logs(self) -> "Potentials":
@@ -144,6 +145,10 @@ class Potentials:
     def _factor(self, table: np.ndarray, axes: Clique, variables: Clique) -> Factor:
         with np.errstate(under="ignore", over="ignore"):
             values = align(self.arithmetic.decode(table[..., 0]), axes, variables)
+        if values.max() == np.inf:
+            raise ValueError(
+                f"The table over {variables} has entries past 1e308, too large to show."
+            )
         return Factor({name: self.states[name] for name in variables}, values)
 
     def _record(self, source: int, target: int, tables: Iterable[np.ndarray]) -> Flow:

@@ -21,7 +21,7 @@ def moralize(structure: Structure) -> nx.Graph:
     """Link the parents of each child, and drop the arrowheads. An undirected graph is copied."""
     graph = graph_of(structure)
     moral = nx.empty_graph(graph.nodes)
-    moral.add_edges_from(graph.edges)
+    moral.add_edges_from((a, b) for a, b in graph.edges() if a != b)
     if graph.is_directed():
         for child in graph:
             moral.add_edges_from(combinations(graph.predecessors(child), 2))

@@ -9,19 +9,14 @@ from math import inf
 import networkx as nx
 import numpy as np
 
-from course_utils.networks.elimination import EliminationGraph, Step
+from course_utils.networks.elimination import LARGEST_TABLE, EliminationGraph, Step, TooLarge
 from course_utils.networks.factor import check_name
 from course_utils.networks.network import Network
 from course_utils.networks.separation import Structure, moralize
 
 RULES = ("paper", "min-fill", "weighted-min-fill")
-LARGEST_TABLE = 10**30  # past this, even finding the cliques is a waste of time
 
 _SEARCH_EFFORT = 250_000  # nodes and links handled, which unlike seconds is repeatable
-
-
-class TooLarge(ValueError):
-    """The tables would not fit in memory."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,8 +80,6 @@ def triangulate(
     position = {name: i for i, name in enumerate(graph)}
     taken, cliques, total = [], [], 0
     for step, maximal in _mark_maximal(steps):
-        if step.size > LARGEST_TABLE:
-            raise TooLarge(f"One table alone would need more than {LARGEST_TABLE:.0e} entries.")
         taken.append(step)
         if maximal:
             cliques.append(
@@ -137,13 +130,20 @@ def _cheapest(graph: nx.Graph, sizes: Mapping[str, int]) -> Iterable[Step]:
     for attempt in count():
         spread = 0 if attempt < len(RULES) else rng.uniform(0.02, 0.3)
         nudge = dict(zip(graph, rng.lognormal(0, spread, len(graph)).tolist(), strict=True))
-        steps, total = [], 0
-        for step, maximal in _mark_maximal(_greedy(graph, sizes, RULES[-1 - attempt % 3], nudge)):
-            steps.append(step)
-            total += step.size * maximal
-            effort += 1 + len(step.neighbours) + len(step.fill_ins)
-            if total >= best_total or step.size > LARGEST_TABLE:
-                break
+        steps: list[Step] = []
+        total: float = 0
+        rule = RULES[-1 - attempt % len(RULES)]
+        try:
+            for step, maximal in _mark_maximal(_greedy(graph, sizes, rule, nudge)):
+                steps.append(step)
+                total += step.size * maximal
+                effort += 1 + len(step.neighbours) + len(step.fill_ins)
+                if total >= best_total:
+                    break
+        except TooLarge:
+            if not best:  # too far out for another attempt to be worth the wait
+                raise
+            total = inf
         if total < best_total:
             best, best_total = steps, total
         chordal = len(best) == len(graph) and not any(step.fill_ins for step in best)
