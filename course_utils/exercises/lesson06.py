@@ -1,0 +1,139 @@
+"""Checks for lesson 06, independence networks."""
+
+from itertools import combinations
+
+import networkx as nx
+import numpy as np
+
+from course_utils.exercises.checking import FunctionCheck, ValueCheck
+
+# Each variable of the orchard: the cases of its parents, and its own states.
+_ORCHARD = {"season": (1, 4), "frost": (4, 2), "bees": (4, 3), "crop": (2 * 3, 3)}
+
+orchard = ValueCheck(
+    expected=sum(rows * (states - 1) for rows, states in _ORCHARD.values()),
+    praise="Two missing edges save 44 of the full table's 71 numbers.",
+    advice="For each variable, multiply the cases of its parents by one less than its own states.",
+    mistakes={
+        "That counts every entry. The last one in each row follows from the others.": sum(
+            rows * states for rows, states in _ORCHARD.values()
+        ),
+        "That is the full joint table. The network needs only a table for each variable.": (
+            4 * 2 * 3 * 3 - 1
+        ),
+        "Each row sums to 1, so take one off each row, not one off each table.": sum(
+            rows * states - 1 for rows, states in _ORCHARD.values()
+        ),
+        "The crop needs a row for each pair of its parents' states: multiply, do not add.": (
+            3 + 4 + 8 + (2 + 3) * 2
+        ),
+    },
+)
+
+_SINGS, _DANCES = 0.2, 0.1
+_CAST = np.array([[0.9, 0.6], [0.5, 0.05]])  # rows: sings or not; columns: dances or not
+_JOINT = np.outer([_SINGS, 1 - _SINGS], [_DANCES, 1 - _DANCES]) * _CAST
+
+audition = ValueCheck(
+    expected=_JOINT[0, 0] / _JOINT[:, 0].sum(),
+    praise="Among the cast's non-dancers it is 0.75. The audition alone made that difference.",
+    advice="Find p(sings, dances, cast) and p(does not sing, dances, cast), then normalize.",
+    mistakes={
+        "That is the prior. The talents are independent only until the collider is observed.": (
+            _SINGS
+        ),
+        "That is the chance for the whole cast. You also know that this one dances.": (
+            _JOINT[0].sum() / _JOINT.sum()
+        ),
+        "That is the joint probability. Divide by the chance of the evidence.": _JOINT[0, 0],
+        "You have left out the prior: only one applicant in five sings.": (
+            _CAST[0, 0] / _CAST[:, 0].sum()
+        ),
+    },
+)
+
+car = ValueCheck(
+    expected={"nothing": True, "lights": True, "tow": False, "tow, starts": False, "gauge": False},
+    praise="Both paths meet head to head, and evidence at or below either collider opens one.",
+    advice="There are two paths from battery to fuel. They are separated only if both are blocked.",
+    mistakes={
+        "A collider is also opened by an observed descendant. What does a tow truck tell you?": {
+            "nothing": True,
+            "lights": True,
+            "tow": True,
+            "tow, starts": False,
+            "gauge": False,
+        },
+        "You have missed a path: the gauge has two parents as well.": {
+            "nothing": True,
+            "lights": True,
+            "tow": False,
+            "tow, starts": False,
+            "gauge": True,
+        },
+        "That is the undirected rule. A collider blocks a path until it is observed.": (
+            dict.fromkeys(["nothing", "lights", "tow", "tow, starts", "gauge"], False)
+        ),
+    },
+)
+
+_Arrows = list[tuple[str, str]]
+
+
+def _links(arrows: _Arrows) -> set[frozenset[str]]:
+    return set(map(frozenset, arrows))
+
+
+def _colliders(arrows: _Arrows) -> set[tuple[frozenset[str], str]]:
+    graph = nx.DiGraph(arrows)
+    return {
+        (frozenset(pair), child) for child in graph for pair in combinations(graph.pred[child], 2)
+    }
+
+
+def _unmarried(arrows: _Arrows) -> set[tuple[frozenset[str], str]]:
+    return {(pair, child) for pair, child in _colliders(arrows) if pair not in _links(arrows)}
+
+
+def _moral_links(arrows: _Arrows) -> set[frozenset[str]]:
+    return _links(arrows) | {pair for pair, _ in _colliders(arrows)}
+
+
+# Each pair tells the right rule from one of the wrong ones.
+_RIVALS = (
+    ("ab bc cd", "ba bc cd"),
+    ("ab cb bd", "ab bc bd"),
+    ("ab ac bc cd", "ba ca cb cd"),
+    ("ab cb bd", "ab cb ac bd"),
+    ("ab bc cd", "ab ac ad"),
+)
+
+
+def _rivals(rng: np.random.Generator) -> tuple[_Arrows, ...]:
+    pair = _RIVALS[rng.integers(len(_RIVALS))]
+    name = dict(zip("abcd", rng.permutation(list("wxyz")).tolist(), strict=True))
+    return tuple([(name[a], name[b]) for a, b in map(list, arrows.split())] for arrows in pair)
+
+
+same_model = FunctionCheck(
+    reference=lambda one, two: _links(one) == _links(two) and _unmarried(one) == _unmarried(two),
+    case=_rivals,
+    praise="Data on these variables alone could never choose between two such graphs.",
+    mistakes={
+        "The same links are not enough: a chain and a collider have the same links.": (
+            lambda one, two: _links(one) == _links(two)
+        ),
+        "Some arrows can be turned round for free, as from a chain to a fork.": (
+            lambda one, two: set(one) == set(two)
+        ),
+        "A collider whose parents are linked states no independence. Leave those out.": (
+            lambda one, two: _links(one) == _links(two) and _colliders(one) == _colliders(two)
+        ),
+        "Compare the links as well as the colliders.": (
+            lambda one, two: _unmarried(one) == _unmarried(two)
+        ),
+        "The same moral graph is not enough: moralizing loses independences.": (
+            lambda one, two: _moral_links(one) == _moral_links(two)
+        ),
+    },
+)
