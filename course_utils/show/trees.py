@@ -121,7 +121,8 @@ def draw_tree(
         axes.add_artist(_Label(x, y, literal(note), _SMALL, ha=across, va=up, weight="bold"))
 
     low, high = _bounds(centres, halves)
-    inches = axes.get_position(original=True).size * axes.figure.bbox.size / axes.figure.dpi
+    pixels = np.multiply(axes.get_position(original=True).size, axes.figure.bbox.size)
+    inches = pixels / axes.figure.dpi
     spare = np.maximum(inches * 72 / _LARGEST_TYPE - (high - low), 0) / 2
     (left, bottom), (right, top) = low - spare, high + spare
     # Widen the view to the shape of the axes, so that a title stays where it would have been.
@@ -245,7 +246,8 @@ def _draw_box(
     red, green, blue = 1 - strength * (1 - np.array(to_rgb(colour or BLUE)))
     box = FancyBboxPatch(
         tuple(centre - half),
-        *(2 * half),
+        2 * half[0],
+        2 * half[1],
         boxstyle="round,pad=0,rounding_size=0.8" if rounded else "square,pad=0",
         facecolor=(red, green, blue),
         edgecolor=colour or (INK if rounded else GREY),

@@ -1,0 +1,163 @@
+"""Checks for lesson 07, junction trees."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import combinations
+from math import prod
+
+import networkx as nx
+import numpy as np
+
+from course_utils.exercises.checking import FunctionCheck, ValueCheck
+from course_utils.networks import Triangulation, triangulate
+
+_WEATHER, _CROP, _FIELDS = 3, 4, 5
+
+farm = ValueCheck(
+    expected=[_WEATHER * _CROP**_FIELDS, _FIELDS * _WEATHER * _CROP],
+    praise="The same graph, and one order costs about fifty times as much as the other.",
+    advice="A clique's size is the product of its variables' numbers of states. Add the cliques.",
+    mistakes={
+        "Those are the right totals, the wrong way round.": (
+            [_FIELDS * _WEATHER * _CROP, _WEATHER * _CROP**_FIELDS]
+        ),
+        "The table is made before the sum, so it holds the eliminated variable too.": (
+            [_CROP**_FIELDS, _FIELDS * _WEATHER]
+        ),
+        "Count only the maximal cliques. A table that lies inside an earlier one is free.": [
+            _WEATHER * _CROP**_FIELDS + sum(_CROP**n for n in range(1, _FIELDS + 1)),
+            _FIELDS * _WEATHER * _CROP + _WEATHER,
+        ],
+        "Eliminating the weather first puts all five fields in one table. Multiply their sizes.": (
+            [_FIELDS * _WEATHER * _CROP] * 2
+        ),
+    },
+    tolerance=0,
+)
+
+_Links = Sequence[tuple[str, str]]
+
+
+def _village(rng: np.random.Generator) -> tuple[_Links, list[str]]:
+    links = [pair for pair in combinations("ABCDEFG", 2) if rng.random() < 0.45]
+    return links, rng.permutation(sorted(nx.Graph(links))).tolist()
+
+
+def _missing(graph: nx.Graph, node: str) -> int:
+    return sum(not graph.has_edge(*pair) for pair in combinations(graph[node], 2))
+
+
+def _forgetting_fill_ins(links: _Links, order: list[str]) -> int:
+    graph = nx.Graph(links)
+    return sum(_missing(graph.subgraph(order[i:]), node) for i, node in enumerate(order))
+
+
+def _never_removing(links: _Links, order: list[str]) -> int:
+    graph = nx.Graph(links)
+    for node in order:
+        graph.add_edges_from(combinations(graph[node], 2))
+    return int(graph.number_of_edges()) - len(links)
+
+
+def _eliminated(links: _Links, order: list[str]) -> Triangulation:
+    return triangulate(nx.Graph(links), order)
+
+
+count_fill_ins = FunctionCheck(
+    reference=lambda links, order: len(_eliminated(links, order).fill_ins),
+    case=_village,
+    praise="Min-fill makes this count for every node that is left, and takes the smallest.",
+    mistakes={
+        "Add each new link to the graph. It changes who is a neighbour later on.": (
+            _forgetting_fill_ins
+        ),
+        "Remove each node once its neighbours are linked.": _never_removing,
+        "You counted every pair of neighbours. Count only those not yet linked.": (
+            lambda links, order: sum(
+                len(list(combinations(step.neighbours, 2)))
+                for step in _eliminated(links, order).steps
+            )
+        ),
+        "You counted each new link twice, once from each end.": (
+            lambda links, order: 2 * len(_eliminated(links, order).fill_ins)
+        ),
+    },
+)
+
+_Committees = Sequence[Sequence[str]]
+_Edges = Sequence[tuple[int, int]]
+
+
+def _committees(rng: np.random.Generator) -> tuple[_Committees, _Edges]:
+    people = ["Ada", "Ben", "Cy", "Di", "Ed"]
+    edges = [(int(rng.integers(i)), i) for i in range(1, 6)]
+    return [sorted(rng.choice(people, 3, replace=False).tolist()) for _ in range(6)], edges
+
+
+def _those_who(
+    fail: Callable[[nx.Graph, nx.Graph], bool],
+) -> Callable[[_Committees, _Edges], set[str]]:
+    """The people for whom `fail(their part of the tree, the whole tree)`."""
+
+    def find(committees: _Committees, edges: _Edges) -> set[str]:
+        tree = nx.Graph(edges)
+        return {
+            name
+            for name in set().union(*committees)
+            if fail(tree.subgraph(i for i in tree if name in committees[i]), tree)
+        }
+
+    return find
+
+
+_cut_off = _those_who(lambda part, _: not nx.is_connected(part))
+
+cut_off = FunctionCheck(
+    reference=_cut_off,
+    case=_committees,
+    praise="The tree has the running intersection property just when your set is empty.",
+    mistakes={
+        "Those are the people whose committees are connected. Return the others.": (
+            _those_who(lambda part, _: nx.is_connected(part))
+        ),
+        "Two committees need not be neighbours. A path that holds the person throughout will do.": (
+            _those_who(lambda part, _: any(True for _ in nx.non_edges(part)))
+        ),
+        "One neighbour each is not enough: two pairs of committees can still be apart.": (
+            _those_who(lambda part, _: len(part) > 1 and nx.number_of_isolates(part) > 0)
+        ),
+        "Those are the right people. Return them as a set.": (
+            lambda committees, edges: sorted(_cut_off(committees, edges))
+        ),
+    },
+)
+
+
+def _cheapest_ring(sizes: Sequence[int]) -> int:
+    @cache
+    def arc(i: int, j: int) -> int:
+        splits = (arc(i, k) + arc(k, j) + sizes[i] * sizes[k] * sizes[j] for k in range(i + 1, j))
+        return min(splits, default=0)
+
+    return arc(0, len(sizes) - 1)
+
+
+def _by_rule(sizes: Sequence[int]) -> int:
+    states = {str(i): size for i, size in enumerate(sizes)}
+    return triangulate(nx.cycle_graph(states), "paper", states).total_size
+
+
+def _best_fan(sizes: list[int]) -> int:
+    turns = (sizes[i:] + sizes[:i] for i in range(len(sizes)))
+    return min(s[0] * sum(map(prod, nx.utils.pairwise(s[1:]))) for s in turns)
+
+
+cheapest_ring = FunctionCheck(
+    reference=_cheapest_ring,
+    case=lambda rng: (rng.choice([2, 3, 4, 6, 10, 20], rng.integers(5, 8)).tolist(),),
+    praise="On a ring, the best of all n! orders can be found in about n³ steps.",
+    mistakes={
+        "That is the paper's greedy rule. The cheapest move now may cost more later.": _by_rule,
+        "The best fill-ins need not all fan out from one node.": _best_fan,
+    },
+)

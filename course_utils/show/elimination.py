@@ -1,0 +1,72 @@
+"""Figures on what elimination costs, and on what a wrongly joined tree does."""
+
+from collections.abc import Hashable, Mapping, Sequence
+
+import networkx as nx
+from matplotlib.colors import ListedColormap
+
+from course_utils.show import figures
+from course_utils.show.figures import ORANGE, PALE, RED, SKY, literal
+from course_utils.show.trees import Cliques, Edge, describe_tree, draw_tree
+from course_utils.show.views import Picture
+
+
+def repeated_work(work: Mapping[str, Mapping[str, Hashable]], order: Sequence[str]) -> Picture:
+    """`work[question][variable]` stands for the table made to eliminate that variable."""
+    seen: set[Hashable] = set()
+    cells = []
+    for tables in work.values():
+        cells.append([(2 if tables[v] in seen else 1) if v in tables else 0 for v in order])
+        seen.update(tables.values())
+    total = sum(map(len, work.values()))
+    title = f"{total - len(seen)} of the {total} eliminations repeat an earlier one"
+    figure, axes = figures.new_figure(size=(9, 4.4))
+    axes.pcolormesh(
+        cells, cmap=ListedColormap([PALE, SKY, ORANGE]), vmin=0, vmax=2, edgecolor="white", lw=2
+    )
+    for y, line in enumerate(cells):
+        for x, cell in enumerate(line):
+            axes.text(x + 0.5, y + 0.5, ("kept", "new", "repeat")[cell], ha="center", va="center")
+    axes.set_xticks([x + 0.5 for x in range(len(order))], map(literal, order))
+    axes.set_yticks([y + 0.5 for y in range(len(work))], map(literal, work))
+    axes.set(title=title, xlabel="variable eliminated", ylabel="marginal asked for")
+    axes.invert_yaxis()
+    axes.spines[:].set_visible(False)
+    return figures.picture(figure, f"{title}. A grid of questions against variables eliminated.")
+
+
+def follow(cliques: Cliques, edges: Sequence[Edge], variable: str, caption: str = "") -> Picture:
+    """Light up the cliques and separators that hold one variable."""
+    holders = [i for i, clique in enumerate(cliques) if variable in clique]
+    lit = nx.empty_graph(holders)
+    lit.add_edges_from(edge for edge in edges if set(edge) <= set(holders))
+    pieces = nx.number_connected_components(lit)
+    colour = SKY if pieces == 1 else RED
+    verdict = "are connected" if pieces == 1 else f"fall into {pieces} pieces"
+    title = f"The cliques that hold {variable} {verdict}"
+    margins = {"left": 0.01, "right": 0.99, "bottom": 0.09, "top": 0.9}
+    figure, axes = figures.new_figure(size=(9.5, 4.4), margins=margins)
+    colours, lit_edges = dict.fromkeys(holders, colour), dict.fromkeys(lit.edges, colour)
+    draw_tree(axes, cliques, edges, colours=colours, lit_edges=lit_edges)
+    axes.set_title(literal(title))
+    figure.text(0.01, 0.03, literal(caption))
+    words = (f"{title}.", caption, describe_tree(cliques, edges))
+    return figures.picture(figure, " ".join(filter(None, words)))
+
+
+def growth(lamps: Sequence[int], totals: Mapping[str, Sequence[int]], limit: float) -> Picture:
+    """Total table size against the number of variables, with a line at `limit` entries."""
+    figure, axes = figures.new_figure(size=(9.5, 4.8))
+    top = 10.0 * max(map(max, totals.values()))
+    few = range(min(lamps), int(top).bit_length() + 1)
+    axes.plot(few, [2.0**n for n in few], color=figures.INK, ls=":", label="enumeration")
+    for name, sizes in totals.items():
+        axes.plot(lamps, [float(size) for size in sizes], marker="o", label=literal(name))
+    axes.axhline(limit, color=figures.GREY, lw=1)
+    axes.text(max(lamps), 1.6 * limit, f"{8 * limit / 1e9:g} GB", ha="right", color=figures.GREY)
+    title = "The shape of the graph sets the cost"
+    axes.set(yscale="log", ylim=(1, top), title=title)
+    axes.set(xlabel="number of lamps", ylabel="table entries in all")
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    ends = "; ".join(f"{name} {sizes[-1]:.2g}" for name, sizes in totals.items())
+    return figures.picture(figure, f"{title}. Table entries for {lamps[-1]:,} lamps: {ends}.")
