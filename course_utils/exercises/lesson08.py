@@ -1,0 +1,156 @@
+"""Checks for lesson 08, Propagation."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from course_utils.exercises.checking import FunctionCheck, ValueCheck
+from course_utils.networks import JunctionTree, burglary, dpin, enumerate_joint
+
+_SENDER = np.array([[0.06, 0.02], [0.09, 0.04]])  # rows wind, columns fog
+_OLD = np.array([0.3, 0.7])
+_RECEIVER = np.array([[0.24, 0.06], [0.07, 0.63]])  # rows fog, columns late
+_NEW = _SENDER.sum(axis=0)
+
+
+def _late(update: np.ndarray) -> float:
+    table = _RECEIVER * update[:, None]
+    return float(table[:, 0].sum() / table.sum())
+
+
+ferry = ValueCheck(
+    expected=_late(_NEW / _OLD),
+    praise="The update factor carried the news, and left behind what the ferry already knew.",
+    advice="Sum the sender down to fog, divide by the old separator, and scale each row by that.",
+    mistakes={
+        "You multiplied by the new separator without dividing by the old one, "
+        "so the prior of fog is counted twice.": _late(_NEW),
+        "That is p(late, e). Divide by the table's total, p(e).": (
+            float(_NEW / _OLD @ _RECEIVER[:, 0])
+        ),
+        "The update factor is upside down. The new separator goes on top.": _late(_OLD / _NEW),
+        "You summed out fog. The separator is fog, so sum out wind.": (
+            _late(_SENDER.sum(axis=1) / _OLD)
+        ),
+        "That is the chance before the flow.": _late(np.ones(2)),
+    },
+)
+
+
+def _burgled(**evidence: Any) -> float:
+    joint = enumerate_joint(burglary(), {"john": "yes", **evidence})
+    return joint.sum_to("burglary").normalized()["yes"]
+
+
+voicemail = ValueCheck(
+    expected=_burgled(mary=[0.6, 0.05]),
+    praise="A likelihood ratio of 12 does far less than a call that you are sure of.",
+    advice="Enter John's call as a state, and Mary's as a likelihood for each of her states.",
+    mistakes={
+        "That takes Mary's call as certain. Give a likelihood for each of her states.": (
+            _burgled(mary="yes")
+        ),
+        "That leaves the voicemail out. It is weak evidence, but it counts.": _burgled(),
+        "Likelihoods need not sum to 1. The weight of 'no' is 0.05, not 0.4.": (
+            _burgled(mary=[0.6, 0.4])
+        ),
+        "The weights are swapped: 0.6 belongs to 'yes'.": _burgled(mary=[0.05, 0.6]),
+        "You have left out John's call.": _burgled(john=[1, 1], mary=[0.6, 0.05]),
+    },
+)
+
+_Findings = dict[str, str]
+
+
+def _grapevine(rng: np.random.Generator) -> tuple[JunctionTree, _Findings, _Findings]:
+    names = ["ann", "bob", "cat", "dev", "eve"]
+    tables = {names[0]: rng.dirichlet([3, 3])}
+    for teller, hearer in pairwise(names):
+        kept = rng.uniform(0.6, 0.95, size=2)
+        tables[f"{hearer} | {teller}"] = np.array([[kept[0], 1 - kept[0]], [1 - kept[1], kept[1]]])
+    first, second, seen = rng.choice(["yes", "no"], size=3).tolist()
+    tree = JunctionTree(dpin(tables, states=["yes", "no"]))
+    return tree, {"ann": first, "dev": second}, {"eve": seen}
+
+
+def _chance(tree: JunctionTree, findings: _Findings) -> float:
+    return enumerate_joint(tree.network, findings).total()
+
+
+def _together(tree: JunctionTree, question: _Findings, evidence: _Findings) -> float:
+    return _chance(tree, question | evidence) / _chance(tree, evidence)
+
+
+def _as_if_independent(tree: JunctionTree, question: _Findings, evidence: _Findings) -> float:
+    return float(np.prod([_together(tree, {v: s}, evidence) for v, s in question.items()]))
+
+
+def _not_divided(tree: JunctionTree, question: _Findings, evidence: _Findings) -> float:
+    return _chance(tree, question | evidence)
+
+
+def _ratio_of_logs(tree: JunctionTree, question: _Findings, evidence: _Findings) -> float:
+    return np.log(_chance(tree, question | evidence)) / np.log(_chance(tree, evidence))
+
+
+chance_of_all = FunctionCheck(
+    reference=_together,
+    case=_grapevine,
+    praise="Two propagations answer a question about any variables, however far apart.",
+    mistakes={
+        "You multiplied marginals, but the variables are not independent given the evidence.": (
+            _as_if_independent
+        ),
+        "That is the joint probability with the evidence. Divide by p(e).": _not_divided,
+        "That is the probability before the evidence.": lambda *case: _chance(*case[:2]),
+        "That is the log of the answer. Take its exponential.": (
+            lambda *case: np.log(_together(*case))
+        ),
+        "You divided two logs. Subtract them, and take the exponential.": _ratio_of_logs,
+    },
+)
+
+
+def _bunting(rng: np.random.Generator) -> tuple[list[np.ndarray]]:
+    """Max-marginals of neighbouring flags, from few enough weights that ties are common."""
+    joint = np.ones(rng.integers(2, 4, size=5))
+    for i in range(joint.ndim - 1):
+        shape = joint.shape[i : i + 2]
+        weights = rng.integers(1, 3, size=shape) * (1 - np.eye(shape[0], shape[1]))
+        joint = joint * weights.reshape(shape + (1,) * (joint.ndim - i - 2))
+    others = [np.delete(range(joint.ndim), [i, i + 1]) for i in range(joint.ndim - 1)]
+    return ([joint.max(axis=tuple(axes)) for axes in others],)
+
+
+def _trace_back(tables: Sequence[np.ndarray]) -> list[int]:
+    colours = [int(tables[0].max(axis=1).argmax())]
+    for table in tables:
+        colours.append(int(table[colours[-1]].argmax()))
+    return colours
+
+
+def _each_flag_alone(tables: Sequence[np.ndarray]) -> list[int]:
+    return [int(tables[0].max(axis=1).argmax()), *(int(t.max(axis=0).argmax()) for t in tables)]
+
+
+def _each_table_alone(tables: Sequence[np.ndarray]) -> list[int]:
+    pairs = [divmod(int(table.argmax()), table.shape[1]) for table in tables]
+    return [pairs[0][0], *(second for _, second in pairs)]
+
+
+trace_back = FunctionCheck(
+    reference=_trace_back,
+    case=_bunting,
+    praise="Each choice respects the last, so a tie is never broken both ways.",
+    mistakes={
+        "Each flag chose alone, so ties were broken both ways. "
+        "Look only in the row of the colour just chosen.": _each_flag_alone,
+        "Each table chose alone, so two can disagree about the flag that they share. "
+        "Look only in the row of the colour just chosen.": _each_table_alone,
+        "The first flag is missing. There is one more flag than there are tables.": (
+            lambda tables: _trace_back(tables)[1:]
+        ),
+    },
+)

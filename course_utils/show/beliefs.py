@@ -1,0 +1,100 @@
+"""What evidence does to a network: posteriors, explanations, and estimates of them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from course_utils.networks import ImpossibleEvidence, JunctionTree
+from course_utils.networks.evidence import Evidence
+from course_utils.show.figures import BLUE, GREY, INK, ORANGE, literal, new_figure, picture
+from course_utils.show.views import Picture, View, message
+
+MOST_BARS = 8
+
+
+def diagnosis(tree: JunctionTree, findings: Evidence) -> View:
+    """The chance that each variable is "yes". A finding of None is no finding."""
+    evidence = {name: finding for name, finding in findings.items() if finding is not None}
+    try:
+        beliefs = tree.propagate(evidence)
+    except ImpossibleEvidence as error:
+        return message(str(error))
+    names = tree.network.variables
+    before, after = ([b.marginal(n)["yes"] for n in names] for b in (tree.propagate(), beliefs))
+    margins = {"left": 0.11, "right": 0.91, "top": 0.9, "bottom": 0.14}
+    figure, axes = new_figure(size=(9, 4.2), margins=margins)
+    _bars(axes, names, before, after, [GREY if name in evidence else BLUE for name in names])
+    title = f"These findings have p(e) = {np.exp(beliefs.log_evidence):.3g}"
+    axes.set(title=title, xlabel="probability of yes (black mark: before any finding)")
+    listed = ", ".join(f"{name} {p:.3f}" for name, p in zip(names, after, strict=True))
+    return picture(figure, f"{title}. Bars for the chance of yes: {listed}.")
+
+
+def posterior(variable: str, before: Mapping[Any, float], after: Mapping[Any, float]) -> Picture:
+    """One variable's states, in order. Of a long list, only the likeliest are drawn."""
+    likeliest = sorted(after, key=after.__getitem__, reverse=True)[:MOST_BARS]
+    states = [state for state in after if state in likeliest]
+    margins = {"left": 0.27, "right": 0.91, "top": 0.87, "bottom": 0.21}
+    figure, axes = new_figure(size=(9, 2.8), margins=margins)
+    _bars(axes, states, [before[s] for s in states], [after[s] for s in states], BLUE)
+    title = f"Belief about {_clip(variable)}"
+    if len(states) < len(after):
+        title += f": top {len(states)} of {len(after):,} states"
+    axes.set(title=literal(title), xlabel="probability (black mark: before any finding)")
+    listed = ", ".join(f"{state} {after[state]:.3f}" for state in states)
+    return picture(figure, f"{title}. Bars for its states: {listed}.")
+
+
+def explanations(title: str, chances: Mapping[str, float]) -> Picture:
+    """Whole assignments by their posterior probability, with the best in orange."""
+    figure, axes = new_figure(size=(9, 4))
+    values = list(chances.values())
+    colours = [ORANGE if value == max(values) else BLUE for value in values]
+    bars = axes.barh([literal(label) for label in chances], values, color=colours)
+    axes.bar_label(bars, fmt="%.3f", padding=4)
+    axes.invert_yaxis()
+    axes.margins(x=0.12)
+    axes.set(xlabel="probability given the evidence", ylabel="unknowns that are yes")
+    figure.suptitle(literal(title))
+    listed = "; ".join(f"{label}: {value:.3f}" for label, value in chances.items())
+    return picture(figure, f"{title}. {listed}.")
+
+
+def estimates(title: str, runs: Mapping[str, np.ndarray], exact: float, label: str) -> Picture:
+    """A panel for each sampler. Its array has a row of running estimates for each chain."""
+    figure, panels = new_figure(1, len(runs), size=(10, 4), sharey=True, squeeze=False)
+    for axes, (name, rows) in zip(panels[0], runs.items(), strict=True):
+        for row in rows:
+            axes.plot(np.arange(1, len(row) + 1), row, linewidth=1.5)
+        axes.axhline(exact, color=INK, linestyle="--", label=f"exact: {exact:.3f}")
+        axes.set(title=literal(name), xlabel="step", ylim=(-0.03, 1))
+    panels[0, 0].set(ylabel=literal(label))
+    panels[0, -1].legend(loc="upper right")
+    figure.suptitle(literal(title))
+    ends = "; ".join(
+        f"{name}: {', '.join(f'{end:.2f}' for end in rows[:, -1])}" for name, rows in runs.items()
+    )
+    return picture(figure, f"{title}. The exact answer is {exact:.3f}. Chains end at: {ends}.")
+
+
+def _bars(
+    axes: Axes,
+    labels: Sequence[Any],
+    before: Sequence[float],
+    after: Sequence[float],
+    colours: str | Sequence[str],
+) -> None:
+    rows = np.arange(len(labels))
+    axes.barh(rows, after, height=0.64, color=colours)
+    axes.vlines(before, rows - 0.42, rows + 0.42, color=INK, linewidth=2.5, clip_on=False)
+    for row, value in enumerate(after):
+        axes.text(1.02, row, f"{value:.3f}", va="center")
+    axes.set_yticks(rows, [literal(_clip(label)) for label in labels])
+    axes.set(xlim=(0, 1), ylim=(len(labels) - 0.4, -0.6))
+
+
+def _clip(label: Any) -> str:
+    text = str(label)
+    return text if len(text) <= 22 else f"{text[:10]}…{text[-11:]}"

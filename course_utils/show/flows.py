@@ -1,0 +1,93 @@
+"""Replay the flows of a propagation."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from matplotlib.colors import ListedColormap
+
+from course_utils.networks import Flow, JunctionTree, Potentials
+from course_utils.show.figures import BLUE, GREEN, ORANGE, PALE, literal, new_figure, picture
+from course_utils.show.tables import tables
+from course_utils.show.trees import junction_tree
+from course_utils.show.views import Markup, Picture, stack
+
+_SIZE = (9.5, 3.6)
+
+
+def name(clique: Sequence[str]) -> str:
+    return f"({', '.join(clique)})"
+
+
+def entered(tree: JunctionTree, potentials: Potentials, observed: Iterable[str]) -> Markup:
+    """The cliques that took the findings, before any flow."""
+    homes = {variable: tree.structure.home([variable]) for variable in observed}
+    title = "Each finding is multiplied into one clique"
+    colours = dict.fromkeys(homes.values(), ORANGE)
+    drawing = junction_tree(tree, title=title, size=_SIZE, colours=colours)
+    return stack(
+        drawing, tables({f"finding on {v}": potentials.clique(i) for v, i in homes.items()})
+    )
+
+
+def flow_tables(flow: Flow) -> Markup:
+    """The tables of one flow, in the order of the calculation."""
+    sending = {
+        "1. source": flow.source_table,
+        "2. new separator b*": flow.separator_after,
+        "3. old separator b": flow.separator_before,
+        "4. update λ = b* / b": flow.update,
+    }
+    receiving = {"5. target before": flow.target_before, "6. target after, × λ": flow.target_after}
+    changes = ~np.isclose(flow.target_before.values, flow.target_after.values, atol=0)
+    states = flow.target_after.states
+    changed = [
+        {variable: states[variable][i] for variable, i in zip(states, cell, strict=True)}
+        for cell in np.argwhere(changes)
+    ]
+    both = stack(tables(sending), tables(receiving, {"6. target after, × λ": changed}))
+    # A widget's own lines are so tall that the panel would not fit on a slide.
+    return Markup(f'<div style="line-height:1.2">{both.html}</div>', both.alt)
+
+
+def flow_step(tree: JunctionTree, flows: Sequence[Flow], step: int) -> Markup:
+    """Flow number `step` of a collect and then a distribute, counting from 1."""
+    edges = [(tree.structure.index(f.source), tree.structure.index(f.target)) for f in flows]
+    half, flow = len(flows) // 2, flows[step - 1]
+    finished = [target for _, target in edges[half - 1 : step]]
+    stage = "Collect" if step <= half else "Distribute"
+    title = f"{stage}, flow {step}: {name(flow.source)} to {name(flow.target)}"
+    drawing = junction_tree(
+        tree,
+        title=title,
+        alt=f"{title}. {len(finished)} of the {len(tree.cliques)} cliques are finished.",
+        size=_SIZE,
+        arrows=[edges[step - 1]],
+        lit_edges=dict.fromkeys(edges[: step - 1], BLUE) | {edges[step - 1]: ORANGE},
+        colours=dict.fromkeys(finished, GREEN),
+        notes={edges[half - 1][1]: "root"},
+    )
+    return stack(drawing, flow_tables(flow))
+
+
+def progress(title: str, right: Mapping[Sequence[str], Sequence[bool]]) -> Picture:
+    """Whether each clique's table is right, at the start and after each flow of a propagation."""
+    figure, axes = new_figure(size=(9, 3.8))
+    grid = np.array(list(right.values()))
+    rows, columns = grid.shape
+    axes.pcolormesh(
+        np.arange(columns + 1) - 0.5,
+        np.arange(rows + 1) - 0.5,
+        grid,
+        cmap=ListedColormap([PALE, GREEN]),
+        vmin=0,
+        vmax=1,
+        edgecolors="white",
+    )
+    for row, column in np.argwhere(grid):
+        axes.text(column, row, "✓", ha="center", va="center", color="white", weight="bold")
+    axes.set_yticks(range(rows), [literal(name(clique)) for clique in right])
+    axes.set(xticks=range(columns), ylim=(rows - 0.5, -0.5), ylabel="clique")
+    axes.set_xlabel(f"flows passed (collect ends at {columns // 2})")
+    figure.suptitle(literal(title))
+    counts = ", ".join(map(str, grid.sum(axis=0)))
+    return picture(figure, f"{title}. The number of cliques that are right, by flow: {counts}.")
