@@ -8,6 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from course_utils import paths
+from course_utils.teaching.student_copy import without_solutions
+
+LESSONS, HOMEWORK = "chains-and-trees-lessons", "chains-and-trees-homework"
 
 
 def write_new(path: Path, content: bytes) -> bool:
@@ -25,17 +28,32 @@ def write_new(path: Path, content: bytes) -> bool:
     return True
 
 
-def copy_lessons(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+def copy_lessons(folder: Path, student: bool = False) -> None:
     for lesson in paths.lessons():
-        copy, content = folder / lesson.name, lesson.read_bytes()
-        if write_new(copy, content):
-            print(f"copied  {lesson.name}")
-        elif copy.is_file() and copy.read_bytes() == content:
-            print(f"present {lesson.name}")
-        else:
-            print(f"kept    {lesson.name} (yours differs; rename it to get a fresh copy)")
+        whole = lesson.read_bytes()
+        copy = folder / lesson.name
+        if student and copy.is_file() and b"<summary>Solution" in copy.read_bytes():
+            raise FileExistsError(f"{copy.name} is there with its solutions. Use a new folder.")
+        _deliver(copy, without_solutions(whole) if student else whole)
     print(f"The lessons are in {folder.resolve()}", flush=True)
+
+
+def write_homework(folder: Path, seed: int) -> None:
+    from course_utils.teaching.homework import homework_files  # loads every engine, so not before
+
+    for name, page in homework_files(seed).items():
+        _deliver(folder / name, page.encode())
+    print(f"The sheet and its key are in {folder.resolve()}. Print them from a browser.")
+
+
+def _deliver(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if write_new(path, content):
+        print(f"copied  {path.name}")
+    elif path.is_file() and path.read_bytes() == content:
+        print(f"present {path.name}")
+    else:
+        print(f"kept    {path.name} (yours differs; rename it to get a fresh copy)")
 
 
 def launch(folder: Path) -> int:
@@ -61,15 +79,28 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "folder",
         nargs="?",
         type=Path,
-        default=Path("chains-and-trees-lessons"),
         metavar="FOLDER",
-        help="where the lessons go (default: %(default)s)",
+        help=f"where the files go (default: {LESSONS}, or {HOMEWORK} for homework)",
     )
     parser.add_argument("--no-launch", action="store_true", help="only copy the lessons")
+    handout = parser.add_mutually_exclusive_group()
+    handout.add_argument("--student", action="store_true", help="leave out the worked solutions")
+    handout.add_argument(
+        "--homework", type=int, metavar="SEED", help="write only a homework sheet and its key"
+    )
     options = parser.parse_args(arguments)
-    folder = options.folder.expanduser()
+    homework = options.homework is not None
+    if homework and options.homework < 0:
+        parser.error("the seed must be a whole number, 0 or more")
+    # By default a key never lands in the folder that is handed to students.
+    folder = (options.folder or Path(HOMEWORK if homework else LESSONS)).expanduser()
     try:
-        copy_lessons(folder)
+        if homework:
+            write_homework(folder, options.homework)
+        else:
+            copy_lessons(folder, options.student)
     except OSError as error:
-        parser.exit(1, f"Cannot put the lessons in {folder}: {error}\n")
-    return 0 if options.no_launch else launch(folder)
+        parser.exit(
+            1, f"Cannot put the {'homework' if homework else 'lessons'} in {folder}: {error}\n"
+        )
+    return 0 if homework or options.no_launch else launch(folder)

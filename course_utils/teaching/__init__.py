@@ -1,0 +1,1 @@
+"""Handouts for a class: lessons without solutions, and homework with its key."""
