@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: lab setup test test-browser lint save bench pins
+.PHONY: lab setup test test-browser lint save site bench pins
 
 lab: $(READY)
 	$(BIN)/jupyter lab --ServerApp.root_dir=. notebooks/00_start_here.ipynb
@@ -12,7 +13,7 @@ setup: $(READY)
 test: $(READY)
 	$(BIN)/python -m pytest
 
-test-browser: $(READY)
+test-browser: site
 	$(BIN)/python -m pytest -m browser tests/browser
 
 lint: $(READY)
@@ -23,6 +24,11 @@ lint: $(READY)
 # make save LESSONS="01 04"
 save: $(READY)
 	$(BIN)/python -m scripts.save_lessons $(LESSONS)
+
+# Needs npm, which fetches MathJax once.
+site: $(READY)
+	$(INSTALL) --editable '.[site]'
+	$(BIN)/python -m scripts.build_site
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.lessons $(LESSONS)
@@ -38,5 +44,5 @@ $(READY): pyproject.toml constraints.txt
 		echo "Install a newer one and name it, for example: make lab PYTHON=python3.12"; \
 		exit 1; } >&2
 	test -x $(BIN)/pip || $(PYTHON) -m venv --clear .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[test]'
+	$(INSTALL) --editable '.[test]'
 	touch $@

@@ -8,6 +8,7 @@ dependencies:
   - anywidget=0.11
   - ipywidgets=8.1
   - jupyterlab=4.6
+  - jupyterlab-deck=0.2
   - matplotlib-base=3.11
   - networkx=3.7
   - numba=0.68

@@ -1,0 +1,91 @@
+"""Build the static site in build/site from the saved notebooks and the manual."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from course_utils import paths
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = ROOT / "build"
+MATHJAX = "3.2.2"
+
+PARTS = {
+    "Start": range(1),
+    "I. Sampling": range(1, 6),
+    "II. Exact inference": range(6, 13),
+    "III. Learning": range(13, 100),
+}
+MODULES = (
+    "grid", "markov", "chess", "music", "metropolis", "diagnostics", "cipher", "networks", "hmm",
+    "sequence_models", "learning", "fitting",
+)  # fmt: skip
+
+
+def mathjax() -> bytes:
+    """One script that holds its own fonts, so that no page loads anything from another host."""
+    archive = BUILD / f"mathjax-{MATHJAX}.tgz"
+    if not archive.exists():
+        if not (npm := shutil.which("npm")):
+            sys.exit("The first build fetches MathJax with npm. Install Node.js, and try again.")
+        subprocess.check_output([npm, "pack", "--silent", f"mathjax@{MATHJAX}"], cwd=BUILD)
+    with tarfile.open(archive) as package:
+        script = package.extractfile("package/es5/tex-svg-full.js")
+        assert script
+        return script.read()
+
+
+def contents(caption: str, pages: list[str]) -> str:
+    return f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n" + "\n".join(pages) + "\n```\n"
+
+
+def stage(source: Path) -> None:
+    """Lay the pages out as in the repository, so that their links hold, with the README first."""
+    shutil.copytree(ROOT / "docs", source / "docs")
+    (source / "docs/site/static/tex-svg-full.js").write_bytes(mathjax())
+    for page in (
+        *paths.lessons(),
+        ROOT / "data/README.md",
+        ROOT / "CHANGELOG.md",
+        ROOT / "LICENSE",
+    ):
+        copy = source / page.relative_to(ROOT)
+        copy.parent.mkdir(exist_ok=True)
+        shutil.copyfile(page, copy)
+
+    (source / "api").mkdir()
+    for name in MODULES:
+        page = f"{name}\n{'=' * len(name)}\n\n.. automodule:: course_utils.{name}\n"
+        (source / f"api/{name}.rst").write_text(page)
+
+    index = (ROOT / "README.md").read_text(encoding="utf-8")
+    for part, numbers in PARTS.items():
+        lessons = [path.stem for path in paths.lessons() if int(path.stem[:2]) in numbers]
+        index += contents(part, [f"notebooks/{stem}" for stem in lessons])
+    # The manual keeps the README's order; Sphinx warns of a page that the README leaves out.
+    manual = dict.fromkeys(re.findall(r"^\| \[.*?\]\((docs/\w+)\.md\)", index, re.MULTILINE))
+    index += contents("Manual", [*manual, "data/README", "CHANGELOG"])
+    index += contents("API reference", [f"api/{name}" for name in MODULES])
+    (source / "index.md").write_text(index, encoding="utf-8")
+
+
+def main() -> int:
+    BUILD.mkdir(exist_ok=True)
+    shutil.rmtree(BUILD / "site", ignore_errors=True)
+    with TemporaryDirectory() as scratch:
+        source = Path(scratch, "source")
+        stage(source)
+        options = ["--fail-on-warning", "--quiet", "--conf-dir", str(source / "docs/site")]
+        command = [sys.executable, "-m", "sphinx", *options, str(source), f"{scratch}/site"]
+        status = subprocess.run([*command, "--doctree-dir", f"{scratch}/trees"]).returncode
+        shutil.copytree(f"{scratch}/site", BUILD / "site")
+    print(f"Open {BUILD / 'site/index.html'}, or publish that folder.")
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

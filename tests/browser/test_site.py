@@ -1,0 +1,89 @@
+"""The site that `make site` built, served on loopback, at desktop and phone widths."""
+
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+from playwright.sync_api import expect
+
+from course_utils import paths
+from scripts.build_site import BUILD, MODULES, ROOT
+
+pytestmark = pytest.mark.browser
+
+PAGES = ["index", *(f"api/{name}" for name in MODULES)]
+PAGES += [f"docs/{path.stem}" for path in sorted(ROOT.glob("docs/*.md"))]
+PAGES += [f"notebooks/{path.stem}" for path in paths.lessons()]
+
+FAULTS = """async () => {
+  await window.MathJax?.startup?.promise;
+  const all = (selector) => [...document.querySelectorAll(`article ${selector}`)];
+  const prose = all(":is(p, li, td, th, h2, h3, summary):not(.cell_output *)").flatMap(
+    (element) => [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE));
+  return {
+    "bad mathematics": all("[data-mjx-error], [data-mml-node='mtext'][fill='red']"),
+    "mathematics not typeset": all(".math").filter((m) => !m.querySelector("mjx-container")),
+    "mathematics left as text": prose.filter((node) => /\\$|\\\\[a-z]{2}/.test(node.data)),
+    "broken picture": all("img").filter((image) => !image.naturalWidth || !image.alt),
+    "open solution": all("details[open]"),
+    "spilt solution": all("details").filter((fold) => fold.children.length < 2),
+  };
+}"""
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def site():
+    assert (BUILD / "site/index.html").exists(), "run `make site` first"
+    handler = partial(QuietHandler, directory=BUILD / "site")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+@pytest.fixture
+def page(browser, site):
+    page, problems = browser.new_page(viewport={"width": 1400, "height": 900}), []
+
+    def refuse(route):
+        problems.append(f"another host: {route.request.url}")
+        route.abort()
+
+    page.route(lambda url: not url.startswith(site), refuse)
+    page.on("pageerror", lambda error: problems.append(str(error)))
+    page.on("response", lambda response: response.ok or problems.append(response.url))
+    yield page
+    page.close()
+    assert problems == []
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_renders_and_fits(page, site, name):
+    page.goto(f"{site}{name}.html")
+    describe = "([kind, found]) => found.map((node) => `${kind}: ${node.textContent.slice(0, 80)}`)"
+    assert (
+        page.evaluate(f"async () => Object.entries(await ({FAULTS})()).flatMap({describe})") == []
+    )
+    for width in (1400, 375):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_search_finds_a_lesson(page, site):
+    page.goto(f"{site}search.html?q=Susanna")
+    expect(page.locator("#search-results a", has_text="Markov music").first).to_be_visible()
+
+
+def test_a_solution_unfolds_and_a_tune_can_play(page, site):
+    page.goto(f"{site}notebooks/03_markov_music.html")
+    solution = page.locator("details", has=page.get_by_text("Solution", exact=True)).first
+    expect(solution.locator("pre").first).to_be_hidden()
+    solution.locator("summary").click()
+    expect(solution.locator("pre").first).to_be_visible()
+    assert page.locator("audio").first.evaluate("async (a) => (await a.play(), a.duration)") > 1
