@@ -1,0 +1,140 @@
+"""Checks for lesson 05, the Dancing Men. Reading on spoils the last two exercises."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from course_utils.cipher import LETTERS, simplify, substitute
+from course_utils.exercises.checking import FunctionCheck, ValueCheck, Verdict
+
+# The toy table's entries for "fed bad" and "fad bed", pair by pair.
+_FED_BAD, _FAD_BED = np.array([30, 20, 40, 20, 10, 20]), np.array([1, 20, 40, 20, 10, 20])
+
+swap_chance = ValueCheck(
+    expected=_FAD_BED.prod() / _FED_BAD.prod(),
+    praise="Nearly every factor cancels. One unseen pair makes the swap unlikely, not impossible.",
+    advice="Multiply the six table entries for each reading, then divide the new by the old.",
+    mistakes={
+        "The proposed reading goes on top, and this one is worse.": 1,
+        "The ratio is upside down, and a probability cannot pass 1.": (
+            _FED_BAD.prod() / _FAD_BED.prod()
+        ),
+        "You divided two logs. Subtract them, and take the exponential.": (
+            np.log(_FAD_BED).sum() / np.log(_FED_BAD).sum()
+        ),
+        "You added the table's entries. Multiply them, or add their logs.": (
+            _FAD_BED.sum() / _FED_BAD.sum()
+        ),
+        "A pair that was never seen scores 1 in the toy table, not 0.": 0,
+    },
+)
+
+diagnoses = ValueCheck(
+    expected=["search", "model", "model"],
+    praise="More steps could rescue only the first. The others need a better model or a clue.",
+    advice='Give three words, each "search" or "model". Does any wrong key beat the true one?',
+    mistakes={
+        "These scores are negative: the higher is the one nearer to 0.": [
+            "model",
+            "search",
+            "search",
+        ],
+        "Look again at Wednesday. One run fell short, but what would a perfect search return?": [
+            "search",
+            "model",
+            "search",
+        ],
+    },
+)
+
+
+def _wheel(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    size = int(rng.integers(4, 8))
+    table = np.log(rng.dirichlet(np.full(size, 200.0), size))
+    return rng.integers(size, size=rng.choice([6, 900])), table
+
+
+def _scores(symbols: np.ndarray, table: np.ndarray, direction: int = -1) -> np.ndarray:
+    readings = (symbols + direction * np.arange(len(table))[:, None]) % len(table)
+    return table[readings[:, :-1], readings[:, 1:]].sum(axis=1)
+
+
+def _normalized(weights: np.ndarray) -> np.ndarray:
+    return weights / weights.sum()
+
+
+wheel_posterior = FunctionCheck(
+    reference=lambda symbols, table: softmax(_scores(symbols, table)),
+    case=_wheel,
+    praise="With so few keys, the sum in Bayes' rule is easy, and no sampler is needed.",
+    mistakes={
+        "The sender added the shift, so subtract it to read the message.": (
+            lambda symbols, table: softmax(_scores(symbols, table, direction=1))
+        ),
+        "The table is transposed. The row is the letter that you leave.": (
+            lambda symbols, table: softmax(_scores(symbols, table.T))
+        ),
+        "Those are log plausibilities. Turn them into probabilities that sum to 1.": _scores,
+        "You normalized the logs. Take exponentials first.": (
+            lambda symbols, table: _normalized(_scores(symbols, table))
+        ),
+        "A long message underflows to 0 / 0. Subtract the largest log before np.exp.": (
+            lambda symbols, table: _normalized(np.exp(_scores(symbols, table)))
+        ),
+    },
+)
+
+_WILL = simplify(
+    "I leave the house and the orchard to my cook, who has never once asked after my health. "
+    "To my nephew, who has asked every morning for eleven years, I leave the cup of chocolate "
+    "that he brought me last night. He will find it untouched on the shelf behind the clock, "
+    "and I have written to invite the inspector to watch him drink it"
+)
+_SHUFFLE = (7, 2, 11, 4, 13, 0, 9, 5, 1, 12, 8, 3, 10, 6)
+_PAGE = _WILL.ljust(-(-len(_WILL) // len(_SHUFFLE)) * len(_SHUFFLE))
+STRIPS = tuple(_PAGE[column :: len(_SHUFFLE)] for column in _SHUFFLE)
+_ORDER = np.argsort(_SHUFFLE).tolist()
+
+strip_order = ValueCheck(
+    expected=_ORDER,
+    praise="The same sampler and the same English, with a new kind of state.",
+    advice="Print the rows. If parts read well, the run is stuck: restart, or move whole blocks.",
+    mistakes={
+        "That is right to left. Is your table transposed?": _ORDER[::-1],
+        "That says where each strip goes. List which strip is in each place.": list(_SHUFFLE),
+        **{
+            f"The neighbours are right, but the first {cut} of your strips belong at the end.": (
+                _ORDER[-cut:] + _ORDER[:-cut]
+            )
+            for cut in range(1, len(_ORDER))
+        },
+    },
+)
+
+_CONFESSION = simplify(
+    "If you can read this then you have seen what the flags are for, and you deserve the truth. "
+    "Nobody stole the silver. I buried it myself under the third apple tree from the gate, on the "
+    "night before my brother came to sell the house. The footprints in the garden were made with "
+    "his own boots, which I wore on my hands. Dig when the moon is full, keep half for your "
+    "trouble, and give the rest to the girl who taught these little men to dance"
+)
+CHALLENGE = substitute(_CONFESSION, "".join(LETTERS[(7 * i + 10) % 26] for i in range(26)))
+FIGURES = tuple("* ".join(" ".join(word) for word in CHALLENGE.split()).split())
+
+_confession = ValueCheck(
+    expected=_CONFESSION,
+    praise="Case closed. Bring a spade.",
+    advice="Give the whole message as a string. A flagged figure is a letter and then a space.",
+    mistakes={
+        "Every letter is right, but you threw the flags away. What do they mark?": (
+            _CONFESSION.replace(" ", "")
+        ),
+        "The words are divided properly. Now crack the substitution.": CHALLENGE,
+    },
+)
+
+
+def confession(answer: Any) -> Verdict:
+    """Case and punctuation do not matter."""
+    return _confession(simplify(answer) if isinstance(answer, str) else answer)
