@@ -64,8 +64,12 @@ def climb(
     rng: Rng,
     trace: bool,
     progress: Progress | None,
+    assess_last: Callable[[Model], Assessment[Model]] | None = None,
 ) -> Fit[Model]:
-    """Run EM from `model` and from `restarts` random models, and keep the highest objective."""
+    """Run EM from `model` and from `restarts` random models, and keep the highest objective.
+
+    `assess_last` may be a quicker `assess`, for a model that there is no iteration left to improve.
+    """
     for name, number in (("max_iterations", max_iterations), ("restarts", restarts)):
         if not isinstance(number, int | np.integer) or number < 0:
             raise ValueError(f"{name} must be a whole number, 0 or more, not {number!r}.")
@@ -79,12 +83,15 @@ def climb(
         model = randomize(generator) if run else model
         log_likelihoods, objectives, models = [], [], []
         for iteration in range(max_iterations + 1):
-            log_likelihood, log_prior, improve = assess(model)
+            last = iteration == max_iterations
+            log_likelihood, log_prior, improve = (
+                assess_last(model) if last and assess_last else assess(model)
+            )
             log_likelihoods.append(log_likelihood)
             objectives.append(log_likelihood + log_prior)
             models += [model] if trace else []
             converged = iteration > 0 and abs(objectives[-1] - objectives[-2]) < least_gain
-            if converged or iteration == max_iterations:
+            if converged or last:
                 break
             report(run * max_iterations + iteration, most)
             model = improve()
@@ -97,7 +104,10 @@ def climb(
 
 def pseudo_counts(alpha: ArrayLike, start: np.ndarray) -> np.ndarray:
     """What a Dirichlet prior adds to the counts for MAP: alpha - 1. Zeros in `start` stay zeros."""
-    alpha = np.asarray(alpha, dtype=float)
+    try:
+        alpha = np.asarray(alpha, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError(f"A Dirichlet prior is a number or a table, not {alpha!r}.") from None
     if not np.all((alpha >= 1) & (alpha < np.inf)):
         raise ValueError("A Dirichlet prior needs alpha of 1 or more; below 1 it has no maximum.")
     if alpha.shape != start.shape[start.ndim - alpha.ndim :]:

@@ -45,3 +45,12 @@ def test_algorithms_load_no_interface_code_through_libraries():
 
 def test_the_package_itself_loads_nothing():
     assert loaded_by("import course_utils") - loaded_by("pass") == {"course_utils"}
+
+
+@pytest.mark.parametrize(("one", "other"), [("hmm", "networks"), ("networks", "hmm")])
+def test_the_two_engines_are_independent(one, other):
+    """Otherwise their agreement would prove nothing."""
+    named = [name for path in ALGORITHMS if path.parts[0] == one for name in imports(path)]
+    assert named
+    assert [name for name in named if name.startswith(f"course_utils.{other}")] == []
+    assert f"course_utils.{other}" not in loaded_by(f"import course_utils.{one}")

@@ -11,7 +11,7 @@ from scipy.linalg import solve_triangular
 
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
 from course_utils.hmm.model import HiddenChain, draw_from_rows
-from course_utils.hmm.priors import NormalWishart, Prior
+from course_utils.hmm.priors import NormalWishart, Prior, spread_of
 from course_utils.hmm.tables import distributions, log
 
 
@@ -68,6 +68,8 @@ class GaussianHMM(HiddenChain):
         D = self.means.shape[-1]
         try:
             points = np.array(observations, dtype=float)
+            if np.ma.isMaskedArray(observations):
+                points[observations.mask] = np.nan
         except (TypeError, ValueError):
             raise ValueError("The observations must be numbers, with NaN for a gap.") from None
         points = points[:, None] if points.ndim == 1 else points
@@ -117,8 +119,7 @@ class GaussianHMM(HiddenChain):
         """Each Gaussian starts on a random point, as wide as all the data."""
         points = data[_seen(data)]
         means = rng.choice(points, self.weights.shape, replace=len(points) < self.weights.size)
-        wide = np.diag(np.where(points.var(axis=0), points.var(axis=0), 1.0))
-        covariances = np.broadcast_to(wide, self.covariances.shape)
+        covariances = np.broadcast_to(spread_of(points), self.covariances.shape)
         weights = random_rows(self.weights, rng)
         return GaussianHMM(chain[0], chain[1], means, covariances, weights, self.states)
 

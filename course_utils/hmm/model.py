@@ -1,7 +1,7 @@
 """Hidden Markov models, and the kind whose outputs are symbols."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -133,13 +133,17 @@ class HMM(HiddenChain):
 
     def encode(self, observations: Any) -> np.ndarray:
         """Each symbol's number, and M for a missing one."""
-        if not isinstance(observations, Iterable):
+        # Looping over one of these would give its keys, or give no order.
+        if isinstance(observations, pd.DataFrame | Mapping | Set):
+            kind = type(observations).__name__
+            raise ValueError(f"Expected a list, array or Series of symbols, not a {kind}.")
+        if not np.iterable(observations):
             raise ValueError(f"Expected a sequence of symbols, not {observations!r}.")
-        values = observations if isinstance(observations, np.ndarray) else list(observations)
+        values: Any = observations if isinstance(observations, np.ndarray) else list(observations)
         if len(values) == 0:
             raise ValueError("A sequence may not be empty.")
         M = len(self.symbols)
-        numbered = isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "iu"
+        numbered = type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "iu"
         if (
             numbered
             and self.symbols == tuple(range(M))

@@ -23,8 +23,7 @@ class NormalWishart:
     @staticmethod
     def weak(points: np.ndarray) -> "NormalWishart":
         """A hundredth of a point, with a tenth of the data's spread, whatever the units."""
-        variances = points.var(axis=0)
-        return NormalWishart(0.0, 0.0, np.diag(np.where(variances, variances, 1.0)) / 100, 0.01)
+        return NormalWishart(0.0, 0.0, spread_of(points) / 100, 0.01)
 
     def arrays(self, dimensions: int) -> tuple[np.ndarray, np.ndarray]:
         """The mean, and the scatter matrix of the imaginary points."""
@@ -34,6 +33,9 @@ class NormalWishart:
             raise ValueError(
                 f"The prior's mean and covariance must be in {dimensions} dimension(s)."
             )
+        numbers = [self.mean_count, self.covariance_count, *mean.flat, *covariance.flat]
+        if not np.isfinite(numbers).all():
+            raise ValueError("The prior's numbers must all be finite.")
         if not min(self.mean_count, self.covariance_count, *np.linalg.eigvalsh(covariance)) >= 0:
             raise ValueError("The prior's counts and variances may not be negative.")
         return mean, self.covariance_count * covariance
@@ -51,3 +53,9 @@ class Prior:
     transition: ArrayLike = 1.0
     emission: ArrayLike = 1.0
     gaussian: NormalWishart | None = None
+
+
+def spread_of(points: np.ndarray) -> np.ndarray:
+    """The variances as a diagonal matrix, with 1 for a coordinate that never changes."""
+    # The variance of a constant may be rounding error instead of 0.
+    return np.diag(np.where(np.ptp(points, axis=0) > 0, points.var(axis=0), 1.0))

@@ -26,12 +26,13 @@ def sized(start: Array) -> Start:
 @compiled
 def scaled_forward(
     start: Start, transition: Array, table: Array, rows: Array, begins: Array, shift: Array,
-    least: float, filtered: Array, scales: Array,
+    least: float, keep: bool, filtered: Array, scales: Array,
 ) -> float:  # fmt: skip
     """filtered[t] is alpha_t over its sum, and scales[t] is p(o_t | the earlier outputs).
 
     Each row of `table` comes divided by exp(shift[row]). Returns the log-likelihood; or NaN,
     giving up, if a step is nearly impossible or a probability is below `least` without being 0.
+    Without `keep`, nothing is stored.
     """
     N, K = len(rows), len(start)
     into = transition.T.copy()  # so that the innermost loop reads memory in order
@@ -48,14 +49,17 @@ def scaled_forward(
                     predicted += alpha[old, i] * into[j, i]
             alpha[now, j] = predicted * table[row, j]
             total += alpha[now, j]
-        scales[t], before = total / before, total
-        if scales[t] < SMALL:
+        if total < SMALL * before:
             return np.nan
-        for j in range(K):
-            filtered[t, j] = alpha[now, j] / total
-            if 0 < filtered[t, j] < least:
-                return np.nan
-        log_divided_out += shift[row]
+        if least > 0:
+            for j in range(K):
+                if 0 < alpha[now, j] < least * total:
+                    return np.nan
+        if keep:
+            scales[t], shrink = total / before, 1 / total
+            for j in range(K):
+                filtered[t, j] = alpha[now, j] * shrink
+        log_divided_out, before = log_divided_out + shift[row], total
         if total < 1e-20:  # waiting until now saves a logarithm at most steps
             for j in range(K):
                 alpha[now, j] /= total
@@ -73,30 +77,32 @@ def scaled_backward(
     If `counting`, it is summed by row, and the expected starts and transitions are summed too.
     """
     N, K = len(rows), len(start)
-    beta, ahead = np.empty(K), np.empty(K)  # ahead: the next step's likelihood times its beta
+    beta, ahead = np.empty(K), np.zeros(K)  # ahead: the next step's likelihood times its beta
     for t in range(N - 1, -1, -1):
         last = t == N - 1 or begins[t + 1]
         for i in range(K):
             total, weight = 0.0, filtered[t, i]
-            if last:
-                total = 1.0
-            elif counting:
+            if counting and not last:
                 for j in range(K):
                     total += transition[i, j] * ahead[j]
-                    pairs[i, j] += weight * transition[i, j] * ahead[j]
+                    pairs[i, j] += weight * ahead[j]
             else:
                 for j in range(K):
                     total += transition[i, j] * ahead[j]
-            beta[i] = total
+            beta[i] = 1.0 if last else total
         row, shrink = rows[t], 1 / scales[t]
         place = row if counting else np.uint64(t)
         for i in range(K):
-            posterior[place, i] += filtered[t, i] * beta[i]
+            past, future = filtered[t, i], beta[i]
             # The beta of a state that cannot be reached could grow without limit.
-            ahead[i] = table[row, i] * shrink * beta[i] if filtered[t, i] > 0 else 0.0
+            ahead[i] = (table[row, i] * shrink if past > 0 else 0.0) * future
+            posterior[place, i] += past * future
         if begins[t]:
             for i in range(K):
                 firsts[i] += filtered[t, i] * beta[i]
+    for i in range(K):
+        for j in range(K):
+            pairs[i, j] *= transition[i, j]  # the factor that all steps share
 
 
 @compiled
@@ -108,7 +114,7 @@ def _log_dot(a: Array, b: Array) -> float:
     if largest == -np.inf:
         return largest
     for i in range(len(a)):
-        if a[i] + b[i] > largest - 50:  # a smaller term cannot change the sum
+        if a[i] + b[i] >= largest - 50:  # a smaller term cannot change the sum
             total += np.exp(a[i] + b[i] - largest)
     return largest + np.log(total)
 
@@ -154,28 +160,35 @@ def log_pair_counts(transition: Array, filtered: Array, ahead: Array, counts: Ar
                     counts[i, j] += np.exp(filtered[t, i] + transition[i, j] + ahead[t, j])
 
 
-@njit(cache=True)
+@njit(cache=True, fastmath={"nnan", "nsz"})  # with no NaN, several maxima can be taken at once
 def log_viterbi(
-    start: Start, transition: Array, table: Array, rows: Array, delta: Array, path: Array
-) -> None:
-    """One sequence. Each step back finds its winner again, which is cheaper than storing all."""
+    start: Start, transition: Array, table: Array, rows: Array, shift: Array,
+    delta: Array, path: Array,
+) -> None:  # fmt: skip
+    """One sequence. Each step back finds its winner again, which is cheaper than storing all.
+
+    Each row of `table` comes less shift[row], which `delta` gets back at the end.
+    """
     N, K = len(rows), len(start)
-    best = np.empty(K)
+    into = transition.T.copy()
     for j in range(K):
-        best[j] = start[j]
-    for t in range(N):
+        delta[0, j] = start[j] + table[rows[0], j]
+    for t in range(1, N):
         row = rows[t]
         for j in range(K):
-            delta[t, j] = best[j] + table[row, j]
-            best[j] = -np.inf
-        for i in range(K):
-            score = delta[t, i]
-            for j in range(K):
-                best[j] = max(best[j], score + transition[i, j])
+            best = -np.inf
+            for i in range(K):
+                best = max(best, delta[t - 1, i] + into[j, i])
+            delta[t, j] = best + table[row, j]
     for t in range(N - 1, -1, -1):
         winner, highest = 0, -np.inf
         for i in range(K):
-            score = delta[t, i] + (transition[i, path[t + 1]] if t < N - 1 else 0.0)
+            score = delta[t, i] + (into[path[t + 1], i] if t < N - 1 else 0.0)
             if score > highest:
                 winner, highest = i, score
         path[t] = winner
+    taken_out = 0.0
+    for t in range(N):
+        taken_out += shift[rows[t]]
+        for j in range(K):
+            delta[t, j] += taken_out

@@ -1,9 +1,11 @@
 """Baum-Welch: EM for a hidden Markov model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from course_utils import fitting
 from course_utils.hmm.model import HiddenChain
@@ -37,9 +39,11 @@ def baum_welch(
     pseudo_start = fitting.pseudo_counts(priors.start, model.start)
     pseudo_moves = fitting.pseudo_counts(priors.transition, model.transition)
 
-    def assess(now: Model) -> fitting.Assessment[Model]:
+    def assess(now: Model, keep: bool = True) -> fitting.Assessment[Model]:
         trellis = Trellis(now.start, now.transition, *now.log_outputs(data), lengths)
-        trellis.check_possible()
+        log_likelihood = trellis.log_likelihood(keep)
+        if log_likelihood == -np.inf:
+            trellis.check_possible()
 
         def improve() -> Model:
             occupancy, firsts, moves = trellis.expected_counts()
@@ -50,7 +54,7 @@ def baum_welch(
         log_prior = now.log_output_prior(data, priors)
         log_prior += fitting.log_dirichlet(pseudo_start, now.start)
         log_prior += fitting.log_dirichlet(pseudo_moves, now.transition)
-        return trellis.log_likelihood(), log_prior, improve
+        return log_likelihood, log_prior, improve
 
     def randomize(generator: np.random.Generator) -> Model:
         chain = [fitting.random_rows(table, generator) for table in (model.start, model.transition)]
@@ -59,17 +63,20 @@ def baum_welch(
     return fitting.climb(
         model, assess, randomize, max_iterations=max_iterations, least_gain=tolerance * len(data),
         restarts=restarts, rng=rng, trace=trace, progress=progress,
+        assess_last=partial(assess, keep=False),
     )  # fmt: skip
 
 
 def _encode_all(model: HiddenChain, sequences: Iterable[Any]) -> list[np.ndarray]:
+    if isinstance(sequences, pd.DataFrame | Mapping) or not isinstance(sequences, Iterable):
+        raise ValueError(f"Give a list of sequences, not a {type(sequences).__name__}.")
     listed = list(sequences)
     if not listed:
         raise ValueError("There are no sequences to fit.")
     # One sequence would otherwise pass for many of a single step each.
     column = isinstance(sequences, np.ndarray) and sequences.shape[1:] == (1,)
     symbols = getattr(model, "symbols", ())
-    if column or all(np.isscalar(x) and (x in symbols or not isinstance(x, str)) for x in listed):
+    if column or all(x in symbols if isinstance(x, str) else not np.iterable(x) for x in listed):
         raise ValueError("Give a list of sequences. For a single one, write [sequence].")
     encoded = []
     for number, sequence in enumerate(listed):

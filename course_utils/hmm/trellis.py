@@ -51,9 +51,13 @@ class Trellis:
                 f"The log-likelihoods need a row per step and {len(self.start)} columns, "
                 "with no NaN and no positive infinity."
             )
-        rows = np.arange(len(self.log_table)) if rows is None else np.asarray(rows, np.int64)
+        # Only the differences within a row decide anything, and a far outlier would drown them.
+        self._shift = self.log_table.max(axis=1)
+        self._shift[self._shift == -np.inf] = 0
+        self._shifted = self.log_table - self._shift[:, None]
+        rows = _whole_numbers("rows", np.arange(len(self.log_table)) if rows is None else rows)
         self.rows = rows.view(np.uint64)  # spares the compiled loops a test for negative numbers
-        sizes = np.array([len(self.rows)] if lengths is None else lengths, dtype=int)
+        sizes = _whole_numbers("lengths", [len(rows)] if lengths is None else lengths)
         if sizes.size == 0 or sizes.min() < 1 or self.rows.shape != (sizes.sum(),):
             raise ValueError("No sequence may be empty, and the lengths must add up to the steps.")
         if self.rows.max() >= len(self.log_table):
@@ -62,18 +66,22 @@ class Trellis:
         self.begins = np.zeros(len(self.rows), dtype=bool)
         self.begins[sizes.cumsum() - sizes] = True
 
-    def log_likelihood(self) -> float:
-        """Minus infinity for a sequence that the model cannot emit."""
-        return self._scaled.log_likelihood if self._scaled else float(self._logged.scales.sum())
+    def log_likelihood(self, keep: bool = True) -> float:
+        """Minus infinity for a sequence that the model cannot emit.
+
+        `keep` saves the forward pass for later questions. If there are none, it is quicker not to.
+        """
+        forward = self._scaled if keep else self._scaled_forward(keep=False)
+        return forward.log_likelihood if forward else float(self._log_steps().sum())
 
     def log_alpha(self) -> np.ndarray:
         """log p(h_t, o_1..o_t), as (N, K)."""
         self._check_single()
-        return self._logged.filtered + self._logged.scales.cumsum()[:, None]
+        return self._logged.filtered + self._log_steps().cumsum()[:, None]
 
     def log_beta(self) -> np.ndarray:
         """log p(o_t+1..o_N | h_t), as (N, K)."""
-        return self._log_beta(np.zeros(len(self.rows)))
+        return self._log_backward(-self._shift[self.rows])
 
     def filtered(self) -> np.ndarray:
         """p(h_t | o_1..o_t), as (N, K)."""
@@ -85,7 +93,7 @@ class Trellis:
         if self._scaled:
             return self._backward(self._scaled, counting=False).occupancy
         self.check_possible()
-        return np.exp(self._logged.filtered + self._log_beta(self._logged.scales))
+        return np.exp(self._logged.filtered + self._log_scaled_beta)
 
     def pairwise(self) -> np.ndarray:
         """p(h_t = i, h_t+1 = j | all the outputs), as (N - 1, K, K)."""
@@ -106,14 +114,18 @@ class Trellis:
         """The best path's state numbers, and log delta as (N, K). Ties go to the lower number."""
         self._check_single()
         log_delta, path = np.empty(self.shape), np.empty(len(self.rows), dtype=np.int64)
-        start, *rest = self._logs()
-        recursions.log_viterbi(recursions.sized(start), *rest, log_delta, path)
+        start, transition, table, rows = self._logs()
+        recursions.log_viterbi(
+            recursions.sized(start), transition, table, rows, self._shift, log_delta, path
+        )
         if log_delta[-1].max() == -np.inf:
             self.check_possible()
         return path, log_delta
 
     def sample_paths(self, count: int, rng: Rng) -> np.ndarray:
         """Paths drawn from the posterior, as (count, N): the last state, then each one before."""
+        if not isinstance(count, int | np.integer) or count < 0:
+            raise ValueError(f"The count must be a whole number, 0 or more, not {count!r}.")
         self._check_single()
         self.check_possible()
         generator = np.random.default_rng(rng)
@@ -138,20 +150,22 @@ class Trellis:
 
     @cached_property
     def _scaled(self) -> _Scaled | None:
+        return self._scaled_forward(keep=True)
+
+    def _scaled_forward(self, keep: bool) -> _Scaled | None:
         """The fast forward pass, or None if only logarithms can be trusted.
 
         Scaling loses a state whose probability falls below the smallest float. That is harmless
         if every state is refilled at each step. If not, no number may come near that edge.
         """
-        shift = np.nan_to_num(self.log_table.max(axis=1), neginf=0)
-        shifted = self.log_table - shift[:, None]
         refilled = self.transition.min() >= recursions.SMALL
-        if not refilled and any(map(_has_small, (log(self.start), log(self.transition), shifted))):
+        if not refilled and any(map(_has_small, self._logs()[:3])):
             return None
-        table, filtered, scales = np.exp(shifted), np.empty(self.shape), np.empty(len(self.rows))
+        N, K = len(self.rows) if keep else 0, len(self.start)
+        table, filtered, scales = np.exp(self._shifted), np.empty((N, K)), np.empty(N)
         log_likelihood = recursions.scaled_forward(
             recursions.sized(self.start), self.transition, table, self.rows, self.begins,
-            shift, 0.0 if refilled else recursions.SMALL, filtered, scales,
+            self._shift, 0.0 if refilled else recursions.SMALL, keep, filtered, scales,
         )  # fmt: skip
         return (
             None if np.isnan(log_likelihood) else _Scaled(table, filtered, scales, log_likelihood)
@@ -162,6 +176,14 @@ class Trellis:
         forward = _Logged(np.empty(self.shape), np.empty(len(self.rows)))
         recursions.log_forward(*self._logs(), self.begins, *forward)
         return forward
+
+    @cached_property
+    def _log_scaled_beta(self) -> np.ndarray:
+        return self._log_backward(self._logged.scales)
+
+    def _log_steps(self) -> np.ndarray:
+        """log p(o_t | the earlier outputs)."""
+        return self._logged.scales + self._shift[self.rows]
 
     def _backward(self, forward: _Scaled, counting: bool) -> Counts:
         shapes = (
@@ -177,23 +199,29 @@ class Trellis:
         return counts
 
     def _logs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        return log(self.start), log(self.transition), self.log_table, self.rows
+        return log(self.start), log(self.transition), self._shifted, self.rows
 
-    def _log_beta(self, log_scales: np.ndarray) -> np.ndarray:
+    def _log_backward(self, log_scales: np.ndarray) -> np.ndarray:
         beta = np.empty(self.shape)
         recursions.log_backward(*self._logs()[1:], self.begins, log_scales, beta)
         return beta
 
     def _log_pair_parts(self) -> tuple[np.ndarray, np.ndarray]:
         self.check_possible()
-        scales = self._logged.scales
-        ahead = self.log_table[self.rows] + self._log_beta(scales) - scales[:, None]
+        ahead = self._shifted[self.rows] + self._log_scaled_beta - self._logged.scales[:, None]
         ahead[self.begins] = -np.inf  # no pair spans two sequences
         return self._logged.filtered[:-1], ahead[1:]
 
     def _check_single(self) -> None:
         if self.begins[1:].any():
             raise ValueError("This needs a trellis of one sequence.")
+
+
+def _whole_numbers(name: str, given: ArrayLike) -> np.ndarray:
+    values = np.asarray(given)
+    if values.ndim != 1 or (values.size and values.dtype.kind not in "iu"):
+        raise ValueError(f"`{name}` must be a flat list of whole numbers.")
+    return np.ascontiguousarray(values, dtype=np.int64)
 
 
 def _has_small(logs: np.ndarray) -> bool:

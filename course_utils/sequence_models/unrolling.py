@@ -9,6 +9,7 @@ from course_utils.networks import DPIN, Factor, JunctionTree
 
 
 def unroll(model: HMM, length: int) -> DPIN:
+    _check_discrete(model)
     check_length(length)
     states, symbols = model.states, model.symbols
     factors = [Factor({"H1": states}, model.start)]
@@ -34,8 +35,14 @@ def hmm_tree(model: HMM, length: int) -> JunctionTree:
 
 def as_evidence(model: HMM, observations: Any) -> dict[str, Any]:
     """The findings on O1..ON, leaving out the missing ones."""
+    _check_discrete(model)
     numbered = enumerate(model.encode(observations).tolist(), start=1)
     return {f"O{i}": model.symbols[code] for i, code in numbered if code < len(model.symbols)}
+
+
+def _check_discrete(model: HMM) -> None:
+    if not isinstance(model, HMM):
+        raise ValueError(f"Only an HMM that emits symbols unrolls, not a {type(model).__name__}.")
 
 
 def check_length(length: int) -> None:

@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from course_utils import fitting
+
+
+def halve(x):
+    """A model is a number, whose objective -|x| halves at each step."""
+    return -abs(x) - 1, 1.0, lambda: x / 2
+
+
+def climb(start=8.0, assess=halve, randomize=lambda rng: rng.uniform(1, 2), **options):
+    defaults = {"max_iterations": 10, "least_gain": 0.3, "restarts": 0, "rng": 0}
+    defaults |= {"trace": False, "progress": None}
+    return fitting.climb(start, assess, randomize, **defaults | options)
+
+
+def test_the_history_runs_from_the_first_model_to_the_last():
+    fit = climb(max_iterations=2, trace=True)
+    assert (fit.model, fit.models, fit.iterations, fit.log_likelihood) == (2, (8, 4, 2), 2, -3)
+    assert fit.log_likelihoods.tolist() == [-9, -5, -3]
+    assert fit.objectives.tolist() == [-8, -4, -2]
+    assert climb().models == ()
+
+
+@pytest.mark.parametrize(("allowed", "used"), [(0, 0), (4, 4), (5, 5), (50, 5)])
+def test_running_out_of_iterations_is_not_convergence(allowed, used):
+    fit = climb(max_iterations=allowed)
+    assert (fit.iterations, fit.converged) == (used, used == 5)
+    assert ("not converged" in repr(fit)) != fit.converged
+
+
+def test_a_falling_objective_is_not_convergence():
+    assert not climb(assess=lambda x: (-x, 0.0, lambda: x + 1)).converged
+
+
+def test_restarts_are_repeatable_and_the_highest_objective_wins():
+    def assess(x):
+        return -x, 2 * x, lambda: x
+
+    fit, again = (climb(0.0, assess, restarts=4) for _ in range(2))
+    models = [run.model for run in fit.runs]
+    assert (models[0], len(set(models)), fit.model) == (0, 5, max(models))
+    assert again.model == fit.model
+
+
+def test_progress_rises_from_nothing_to_everything():
+    calls = []
+    climb(restarts=2, progress=lambda *call: calls.append(call))
+    assert (calls[0], calls[-1]) == ((0, 30), (30, 30))
+    assert calls == sorted(set(calls))
+
+
+def test_the_quicker_assessment_is_only_for_a_model_that_cannot_be_improved():
+    fit = climb(max_iterations=2, assess_last=lambda x: (100.0, 0.0, None))
+    assert fit.log_likelihoods.tolist() == [-9, -5, 100]
+
+
+def test_converting_reaches_every_model():
+    fit = climb(max_iterations=1, trace=True).converted(str)
+    assert (fit.model, fit.models, fit.runs[0].models) == ("4.0", ("8.0", "4.0"), ("8.0", "4.0"))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"max_iterations": -1}, {"restarts": 1.5}, {"least_gain": -1}, {"least_gain": np.nan}],
+)
+def test_bad_options_are_refused(options):
+    with pytest.raises(ValueError, match="0 or more"):
+        climb(**options)
+
+
+def test_zeros_survive_priors_and_restarts():
+    table = np.array([[0.5, 0.5, 0], [0, 0, 1]])
+    pseudo = fitting.pseudo_counts([2, 3, 4], table)
+    assert pseudo.tolist() == [[1, 2, 0], [0, 0, 3]]
+    assert fitting.log_dirichlet(pseudo, table) == pytest.approx(3 * np.log(0.5))
+    rows = fitting.random_rows(table, np.random.default_rng(0))
+    assert np.array_equal(rows > 0, table > 0)
+    assert_allclose(rows.sum(axis=1), 1)
+
+
+def test_a_row_without_counts_keeps_its_values():
+    rows = fitting.normalize_rows(np.array([[1.0, 3], [0, 0]]), np.array([[0.5, 0.5], [0.1, 0.9]]))
+    assert rows.tolist() == [[0.25, 0.75], [0.1, 0.9]]
