@@ -73,7 +73,7 @@ def draw_trellis(
         }
         text = format(table[step, state], number_format) if step in written else ""
         axes.text(
-            step, state, text.center(5), ha="center", va="center", size=font_size, color=INK,
+            step, state, text or " " * 5, ha="center", va="center", size=font_size, color=INK,
             bbox=box,
         )  # fmt: skip
 

@@ -1,0 +1,82 @@
+"""The key of a chorale at each beat: by an HMM, and by two methods that owe nothing to it.
+
+A key is a number: 0 to 11 for C major to B major, and 12 to 23 for C minor to B minor.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from course_utils.hmm import Trellis
+from course_utils.music.chorales import Chorale, bach_folder, read_chorale
+
+NOTES = ("C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B")
+KEYS = tuple(f"{note} {mode}" for mode in ("major", "minor") for note in NOTES)
+
+# By semitones above the key note: 4 in its chord, 3 elsewhere in its scale, 0.1 outside.
+# A minor key has two more notes that it uses now and then.
+MAJOR = (4, 0.1, 3, 0.1, 4, 3, 0.1, 4, 0.1, 3, 0.1, 3)
+MINOR = (4, 0.1, 3, 4, 0.1, 3, 0.1, 4, 3, 1, 1, 3)
+
+# The corpus analyses 20 chorales, by Riemenschneider's numbers. These are the ones that it also
+# has as a score under the same catalogue number, of the same length and at the same pitch.
+ANALYSED = {
+    "bwv347": 2, "bwv269": 1, "bwv281": 6, "bwv17.7": 7, "bwv40.8": 8,
+    "bwv38.6": 10, "bwv65.2": 12, "bwv311": 16, "bwv318": 18,
+}  # fmt: skip
+
+
+def note_chances() -> np.ndarray:
+    """p(note | key), as (24, 12), with notes counted in semitones above C."""
+    weights = _in_every_key(MAJOR, MINOR)
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def key_trellis(chorale: Chorale, stay: float = 0.9) -> Trellis:
+    """A key lasts another beat with chance `stay`, and emits each voice's note independently."""
+    if not 0 <= stay <= 1:
+        raise ValueError(f"stay is a probability, from 0 to 1, not {stay!r}.")
+    m = len(KEYS)
+    transition = np.where(np.eye(m), stay, (1 - stay) / (m - 1))
+    log_fits = np.log(note_chances()).T[chorale.beats % 12].sum(axis=1)
+    log_fits -= 1e-9 * np.arange(m)  # or rounding would settle ties, differently on each machine
+    return Trellis(np.full(m, 1 / m), transition, log_fits)
+
+
+@cache
+def analyst_keys(name: str) -> tuple[int, ...]:
+    """The key at each beat in the corpus's Roman-numeral analysis. A pivot chord is in the old."""
+    from music21.romanText.translate import romanTextToStreamScore
+
+    if name not in ANALYSED:
+        raise ValueError(f"There is no analysis of {name!r}. Choose from {', '.join(ANALYSED)}.")
+    path = bach_folder() / "choraleAnalyses" / f"riemenschneider{ANALYSED[name]:03d}.rntxt"
+    analysis = romanTextToStreamScore(path.read_text(encoding="utf-8"))
+    chords = analysis.flatten().getElementsByClass("RomanNumeral").stream()
+    beats = range(len(read_chorale(name).beats))
+    return tuple(_number(chords.getElementAtOrBefore(beat).key) for beat in beats)
+
+
+def windowed_keys(chorale: Chorale, reach: int = 4) -> np.ndarray:
+    """The key whose profile best correlates with the notes within `reach` beats of each beat.
+
+    This is what music21's `analyze("key")` finds in each window, and it uses the same profiles.
+    """
+    from music21.analysis.discrete import AardenEssen
+
+    if reach < 0:
+        raise ValueError(f"reach is a number of beats, 0 or more, not {reach!r}.")
+    profiles = _in_every_key(*map(AardenEssen().getWeights, ("major", "minor")))
+    counts = np.eye(12)[chorale.beats % 12].sum(axis=1)
+    windows = [counts[max(i - reach, 0) : i + reach + 1].sum(axis=0) for i in range(len(counts))]
+    return np.corrcoef(windows, profiles)[: len(windows), len(windows) :].argmax(axis=1)
+
+
+def _in_every_key(major: Sequence[float], minor: Sequence[float]) -> np.ndarray:
+    return np.array([np.roll(mode, tonic) for mode in (major, minor) for tonic in range(12)])
+
+
+def _number(key: Any) -> int:
+    return int(key.tonic.pitchClass) + 12 * (key.mode == "minor")
