@@ -23,6 +23,9 @@ LENGTHS = (32, 64, 128, 256)
 FEWER_CELLS = ((True, 32), (True, 64), (True, 128), (False, 64), (False, 128))
 BIGRAM_STEPS = 10_000
 LONG_MESSAGE = 100_000
+PASSAGES = {"solver": 200, "bigrams": 40, "subbreaker": 8}
+PARTS = (*PASSAGES, "long", "cut")
+RESULTS = paths.DATA / "cipher_accuracy.csv"
 
 
 class Cell(NamedTuple):
@@ -105,22 +108,27 @@ def show(title: str, cells: Iterator[Cell]) -> None:
     )
 
 
-def compare(book: str) -> Iterator[Cell]:
-    """Each method on each cell. The file is rewritten as they finish."""
+def compare(book: str, method: str) -> Iterator[Cell]:
+    """One method on each cell. Its rows of the file are replaced when all are done."""
     cells = []
-    for method, count in (("solver", 200), ("bigrams", 40), ("subbreaker", 4)):
-        for spaces in (True, False):
-            for length in LENGTHS:
-                cells.append(measure(book, method, spaces, length, count))
-                table = pd.DataFrame(cells).drop(columns="standard_error")
-                table.round(3).to_csv(paths.DATA / "cipher_accuracy.csv", index=False)
-                yield cells[-1]
+    for spaces in (True, False):
+        for length in LENGTHS:
+            cells.append(measure(book, method, spaces, length, PASSAGES[method]))
+            yield cells[-1]
+    old, new = pd.read_csv(RESULTS), pd.DataFrame(cells).drop(columns="standard_error").round(3)
+    table = pd.concat([old[old.method != method], new])
+    table = table.sort_values(
+        "method", key=lambda column: column.map(list(METHODS).index), kind="stable"
+    )
+    table.to_csv(RESULTS, index=False)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("book", nargs="?", help="a UTF-8 text file")
-    path = parser.parse_args().book
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    options = parser.parse_args()
+    path = options.book
     book = cipher.simplify(cipher.read_book(path) if path else cipher.load_book())
     report.print_machine()
     for spaces in (True, False):  # compile, and build the tables
@@ -128,10 +136,11 @@ def main() -> None:
     if path:
         show(path, (measure(book, "solver", *cell, 50) for cell in FEWER_CELLS))
         return
-    show("Whole words", compare(book))
-    show("Long", (measure(book, "solver", spaces, LONG_MESSAGE, 1) for spaces in (True, False)))
-    cut = (measure(book, "solver", *cell, 50, whole_words=False) for cell in FEWER_CELLS)
-    show("Cut anywhere", cut)
+    parts: dict[str, Iterator[Cell]] = {method: compare(book, method) for method in METHODS}
+    parts["long"] = (measure(book, "solver", spaces, LONG_MESSAGE, 1) for spaces in (True, False))
+    parts["cut"] = (measure(book, "solver", *cell, 50, whole_words=False) for cell in FEWER_CELLS)
+    for name in options.only:
+        show(name, parts[name])
 
 
 if __name__ == "__main__":
