@@ -1,0 +1,146 @@
+"""Checks for lesson 10, Forward-backward is propagation."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from course_utils.exercises.checking import FunctionCheck, ValueCheck
+
+Array = np.ndarray
+
+_PRIOR, _COLLECT, _DISTRIBUTE = np.array([[0.6, 0.4], [0.05, 0.2], [0.3, 0.1]])
+
+
+def _share(weights: Array) -> Array:
+    return weights / weights.sum()
+
+
+boiler = ValueCheck(
+    expected=_share(_PRIOR * _COLLECT * _DISTRIBUTE)[1],
+    praise="The prior, times the news from the left, times the news from the right.",
+    advice="Each flow multiplies the separator by its update factor. Then normalize.",
+    mistakes={
+        "You took the first update factor for alpha. It is alpha over the prior.": (
+            _share(_COLLECT * _DISTRIBUTE)[1]
+        ),
+        "That is filtering: it leaves out the later readings, which the distribute brings.": (
+            _share(_PRIOR * _COLLECT)[1]
+        ),
+        "That leaves out the earlier readings, which the collect brings.": (
+            _share(_PRIOR * _DISTRIBUTE)[1]
+        ),
+        "That is joint with the readings. Divide by the separator's total, p(e).": (
+            (_PRIOR * _COLLECT * _DISTRIBUTE)[1]
+        ),
+        "That is the chance that the boiler is sound.": _share(_PRIOR * _COLLECT * _DISTRIBUTE)[0],
+    },
+)
+
+
+def _chain(rng: np.random.Generator) -> tuple[Array, Array, Array]:
+    """A start, a transition table, and a row of likelihoods for each step."""
+    m, steps = rng.integers(2, 5), rng.integers(4, 7)
+    likelihoods = rng.uniform(0.1, 0.9, size=(steps, m))
+    return rng.dirichlet(np.ones(m)), rng.dirichlet(np.ones(m), size=m), likelihoods
+
+
+def _one_move(rng: np.random.Generator) -> tuple[Array, Array, Array, Array]:
+    _, A, rows = _chain(rng)
+    return rows[0] / 10, A, rows[1], rows[2]
+
+
+def _clique(alpha: Array, A: Array, likelihood: Array, beta: Array) -> Array:
+    return alpha[:, None] * A * likelihood * beta
+
+
+def _moves(alpha: Array, A: Array, likelihood: Array, beta: Array) -> Array:
+    return _share(_clique(alpha, A, likelihood, beta))
+
+
+def _unlinked(*case: Array) -> Array:
+    return np.outer(_moves(*case).sum(axis=1), _moves(*case).sum(axis=0))
+
+
+def _without_fit(alpha: Array, A: Array, likelihood: Array, beta: Array) -> Array:
+    return _moves(alpha, A, np.ones_like(likelihood), beta)
+
+
+def _alpha_as_row(alpha: Array, A: Array, likelihood: Array, beta: Array) -> Array:
+    return _share(alpha * A * likelihood * beta)
+
+
+moves = FunctionCheck(
+    reference=_moves,
+    case=_one_move,
+    praise="That is a chain clique after both sweeps. Lesson 13 learns A by adding these up.",
+    mistakes={
+        "That is the clique itself, joint with the evidence. Divide by its total.": _clique,
+        "Your table is transposed. The row is the state you leave.": lambda *c: _moves(*c).T,
+        "Tonight's fit is missing: neither last night's alpha nor beta includes it.": _without_fit,
+        "Alpha belongs to the rows, so it needs to be a column: alpha[:, None].": _alpha_as_row,
+        "Each of your rows sums to 1. The whole table should.": (
+            lambda *case: _clique(*case) / _clique(*case).sum(axis=1, keepdims=True)
+        ),
+        "You multiplied two marginals, but neighbouring nights are not independent.": _unlinked,
+    },
+)
+
+
+def _backward(A: Array, likelihoods: Array, shrink: Callable[..., Array] = np.sum) -> Array:
+    rows = [np.ones(len(A))]
+    for likelihood in likelihoods[:0:-1]:
+        rows.append(shrink(A * likelihood * rows[-1], axis=1))
+    return np.array(rows[::-1])
+
+
+def _updates(A: Array, likelihoods: Array) -> Array:
+    return (likelihoods * _backward(A, likelihoods))[1:-1]
+
+
+leftward_updates = FunctionCheck(
+    reference=_updates,
+    case=lambda rng: _chain(rng)[1:],
+    praise="An update factor is the likelihood of whatever lies on the sender's side.",
+    mistakes={
+        "That is beta, which suits the first tree. Here reading i is on the sender's side too.": (
+            lambda *case: _backward(*case)[1:-1]
+        ),
+        "The rows are in the order of the flows. Put step 2 first.": lambda *c: _updates(*c)[::-1],
+        "Only steps 2 to N - 1 have a chain separator. Drop your first and last rows.": (
+            lambda *case: case[1] * _backward(*case)
+        ),
+        "A is transposed. Going backward, sum over the state that you arrive in.": (
+            lambda *case: _updates(case[0].T, case[1])
+        ),
+    },
+)
+
+
+def _delta(start: Array, A: Array, likelihoods: Array) -> Array:
+    rows = [start * likelihoods[0]]
+    for likelihood in likelihoods[1:]:
+        rows.append((rows[-1][:, None] * A).max(axis=0) * likelihood)
+    return np.array(rows)
+
+
+def _best_through(start: Array, A: Array, likelihoods: Array) -> Array:
+    return _delta(start, A, likelihoods) * _backward(A, likelihoods, np.max)
+
+
+best_through = FunctionCheck(
+    reference=_best_through,
+    case=_chain,
+    praise="You have derived a trellis algorithm from the tree. Every row has the same maximum.",
+    mistakes={
+        "That is delta, which stops at step i. The rest of the path counts too.": _delta,
+        "Beta adds up all the ways to finish. Take the best one: max for sum.": (
+            lambda start, A, rows: _delta(start, A, rows) * _backward(A, rows)
+        ),
+        "Step i's fit is counted twice. Delta already has it.": (
+            lambda start, A, rows: _best_through(start, A, rows) * rows
+        ),
+        "The backward sweep reads A transposed. Maximize over the state that you arrive in.": (
+            lambda start, A, rows: _delta(start, A, rows) * _backward(A.T, rows, np.max)
+        ),
+    },
+)
