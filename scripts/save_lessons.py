@@ -1,6 +1,8 @@
 """Run the named lessons and save their outputs. A second run changes nothing."""
 
 import argparse
+import json
+import re
 from pathlib import Path
 
 import nbformat
@@ -26,11 +28,24 @@ def strip_session(notebook: NotebookNode) -> None:
             output.get("data", {}).pop(WIDGET_VIEW, None)
 
 
+def keep_timings(notebook: NotebookNode, saved: NotebookNode) -> None:
+    """A timing differs on every run, so keep the saved one unless its wording has changed too."""
+    for new, old in zip(notebook.cells, saved.cells, strict=True):
+        if "nbval-ignore-output" in new.metadata.get("tags", []):
+            wordings = {
+                re.sub(r"[\d.,\s]+", "", json.dumps(cell.outputs, sort_keys=True))
+                for cell in (new, old)
+            }
+            if len(wordings) == 1 and new.execution_count == old.execution_count:
+                new.outputs = old.outputs
+
+
 def save(path: Path) -> bool:
     """Re-execute one notebook in place, and say whether the file changed."""
     before = path.read_bytes()
     notebook = execute(read(path))
     strip_session(notebook)
+    keep_timings(notebook, read(path))
     after = (nbformat.writes(notebook) + "\n").encode()
     if path.read_bytes() != before:
         raise SystemExit(f"{path.name} was edited while it ran, so it is left as it is.")

@@ -67,3 +67,15 @@ def test_saving_is_repeatable_and_nbval_compares_numbers_but_not_pixels(tmp_path
     command = [sys.executable, "-m", "pytest", "-q", "-c", "pyproject.toml", path]
     report = subprocess.run(command, cwd=root, capture_output=True, text=True).stdout
     assert "1 failed, 2 passed" in report and "48" in report
+
+
+def test_a_timing_is_saved_again_only_when_its_wording_changes(tmp_path):
+    path = tmp_path / "lesson.ipynb"
+    source = "import time; print(time.time_ns(), 'ticks')"
+    timing = new_code_cell(source, metadata={"tags": ["nbval-ignore-output"]})
+    nbformat.write(new_notebook(cells=[timing]), path)
+    assert save(path)
+    assert not save(path)
+    path.write_text(path.read_text().replace("'ticks'", "'tocks'"))
+    assert save(path)
+    assert "ticks" not in path.read_text()
