@@ -39,7 +39,8 @@ def _log_sum_exp(table: np.ndarray, onto: Projection) -> np.ndarray:
     largest = onto.max(table)
     with np.errstate(under="ignore", divide="ignore"):  # terms too small to matter may vanish
         shifted = _subtract(table, onto.spread(largest))
-        return largest + np.log(onto.sum(np.exp(shifted, out=shifted)))
+        total = onto.sum(np.exp(shifted, out=shifted))
+        return np.add(largest, np.log(total, out=total), out=total)
 
 
 PLAIN = Arithmetic(np.asarray, np.asarray, log, np.multiply, _divide, _sum)

@@ -208,6 +208,8 @@ def format_bif(network: DPIN) -> str:
     lines = ["network unknown {", "}"]
     quoted = {name: list(map(_quote, states)) for name, states in network.states.items()}
     for name, states in quoted.items():
+        if len(set(states)) < len(states):
+            raise ValueError(f"Two states of {name!r} would be written as the same text.")
         kind = f"  type discrete [ {len(states)} ] {{ {', '.join(states)} }};"
         lines += [f"variable {_quote(name)} {{", kind, "}"]
     for name, table in network.tables.items():
