@@ -30,6 +30,9 @@ class Cases:
     counts: np.ndarray
     source: np.ndarray
 
+    def first_row(self, case: int | np.integer) -> int:
+        return int(np.argmax(self.source == case))
+
     def propagate(self, tree: JunctionTree) -> Iterator[tuple[slice, CaseBeliefs]]:
         """Posteriors for a batch of cases at a time, so that memory does not grow with the rows."""
         size = min(max(1, _BATCH_BYTES // tree.memory_needed), _BATCH_CASES)
@@ -76,6 +79,16 @@ def states_in(column: pd.Series) -> list[Any]:
             tidy = label.strip() if isinstance(label, str) else int(label) if whole else label
             found.setdefault(_plain(label), tidy)
     return [found[key] for key in sorted(found, key=lambda key: (isinstance(key, str), key))]
+
+
+def learnable_states(name: str, column: pd.Series) -> list[Any]:
+    """`states_in`, unless there are none, or tidying made one state of AA, Aa and aa."""
+    states = states_in(column)
+    spellings = {str(x).strip() for x in column.dropna().unique() if _plain(x) not in _BLANKS}
+    if not states or len(states) == 1 < len(spellings):
+        fault = f"only {sorted(spellings)}, which read as one label" if states else "no labels"
+        raise ValueError(f"Column {name!r} has {fault}. Give its states in `states`.")
+    return states
 
 
 def _encode(name: str, column: pd.Series, options: tuple[Any, ...]) -> np.ndarray:

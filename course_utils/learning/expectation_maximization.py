@@ -101,7 +101,7 @@ def _expect(
     for batch, beliefs in cases.propagate(tree):
         times = cases.counts[batch].astype(float)
         if beliefs.log_evidence.min() == -np.inf:
-            row = row_names[np.argmax(cases.source == batch.start + beliefs.log_evidence.argmin())]
+            row = row_names[cases.first_row(batch.start + beliefs.log_evidence.argmin())]
             raise ValueError(
                 f"Row {row} is impossible under the model, and EM cannot fill a zero. "
                 "Start from tables that allow it."

@@ -86,8 +86,14 @@ def tree_ipf(
         variables = targets[i].variables
         schedule = tree.structure.outward(tree.structure.home(variables))
         potentials = potentials.run([(variables, ratio[..., None])], schedule)
+        possible = (tables[i] > 0) & (ratio > 0)
         tables[i] = tables[i] * ratio
         tables[i] /= tables[i].max()  # only Z changes, and the table cannot overflow
+        if tables[i][possible].min() < np.finfo(float).tiny:
+            raise ValueError(
+                f"The potential over {list(variables)} has run off below 1e-308, as happens when "
+                "the targets contradict each other."
+            )
 
     return _rake(targets, marginal, scale, network, max_sweeps, tolerance, trace)
 
@@ -101,6 +107,8 @@ def _rake(
     tolerance: float,
     trace: bool,
 ) -> Raking[Result]:
+    if not (max_sweeps >= 0 and tolerance >= 0):
+        raise ValueError("max_sweeps and the tolerance must be 0 or more.")
     wanted = [target.normalized().values for target in targets]
 
     def error() -> float:
@@ -122,6 +130,8 @@ def _rake(
 
 
 def _check_agreement(targets: Sequence[Factor]) -> None:
+    if not isinstance(targets, Sequence) or not all(isinstance(t, Factor) for t in targets):
+        raise ValueError("The targets must be a list of Factors.")
     if not targets or targets[0].total() == 0:
         raise ValueError("IPF needs at least one target, with a total above 0.")
     shared_states(targets)
@@ -143,4 +153,4 @@ def g_squared(observed: Factor, fitted: Factor) -> float:
         raise ValueError("The two tables must be over the same variables.")
     shared_states([observed, fitted])
     counts, shares = observed.values, fitted.normalized().sum_to(*observed.variables).values
-    return float(2 * (xlogy(counts, counts / counts.sum()) - xlogy(counts, shares)).sum())
+    return float(2 * (xlogy(counts, observed.normalized().values) - xlogy(counts, shares)).sum())

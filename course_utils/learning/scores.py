@@ -1,6 +1,6 @@
 """Scores for choosing between models. Higher is better for each."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -66,9 +66,11 @@ def cross_validate(
     groups: Sequence[Hashable] | None = None,
 ) -> np.ndarray:
     """`score(training, held_out)` for each fold. Cases of one group are held out together."""
-    labels = range(len(data)) if groups is None else groups
+    if isinstance(data, Mapping):
+        raise ValueError("A dict cannot be split. Pass the cases' numbers, and index it by them.")
+    labels = list(range(len(data)) if groups is None else groups)
     numbers = {label: i for i, label in enumerate(dict.fromkeys(labels))}
-    if len(labels) != len(data) or not 2 <= folds <= len(numbers):
+    if len(labels) != len(data) or folds not in range(2, len(numbers) + 1):
         raise ValueError(f"Give a group for each case, if any, and 2 to {len(numbers)} folds.")
     fold_of_group = np.random.default_rng(rng).permutation(len(numbers)) % folds
     fold = fold_of_group[[numbers[label] for label in labels]]
@@ -84,7 +86,7 @@ def cross_validate(
 def posterior_weights(log_scores: ArrayLike, priors: ArrayLike = 1.0) -> np.ndarray:
     """Each model's prior times its marginal likelihood, normalized."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        logs = np.asarray(log_scores, dtype=float) + np.log(priors)
+        logs = np.asarray(log_scores, dtype=float) + np.log(np.asarray(priors, dtype=float))
     if logs.size == 0 or not np.isfinite(logs.max()):
         raise ValueError("Some model needs a finite score and a prior above 0, and none NaN.")
     return softmax(logs)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_utils.learning.cases import named_columns, states_in
+from course_utils.learning.cases import learnable_states, named_columns
 from course_utils.networks import DPIN, Factor, TooLarge
 from course_utils.networks.factor import check_name
 from course_utils.randomness import Rng
@@ -32,7 +32,7 @@ def starting_network(
             families.states,
         )
     else:
-        for line in families:
+        for line in [families] if isinstance(families, str) else families:
             child, _, listed = (part.strip() for part in line.partition("|"))
             if child in parents:
                 raise ValueError(f"{child!r} is listed twice. Name all its parents at once.")
@@ -42,7 +42,9 @@ def starting_network(
     for name in parents:
         if name not in named:
             check_name(name, columns, "column (give a hidden variable's states in `states`)")
-            named[name] = states_in(columns[name])
+            named[name] = learnable_states(name, columns[name])
+        elif isinstance(named[name], str) or not np.iterable(named[name]):
+            raise ValueError(f"The states of {name!r} must be a list, not {named[name]!r}.")
     generator = np.random.default_rng(rng)
     factors = []
     for child, given in parents.items():

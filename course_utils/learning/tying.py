@@ -62,9 +62,9 @@ class TiedNetwork:
     @property
     def free_parameters(self) -> int:
         """How many numbers it takes to fix the distribution. Zeros are counted like any entry."""
-        if self.directed:
-            used = (self.tables[name] for name in {name for name, _ in self.uses})
-            return sum(table.size - table[..., 0].size for table in used)
+        if self.directed:  # only rows that some use reaches count
+            reached = self.pool(lambda *_: np.ones(())).values()
+            return sum(int(np.count_nonzero(table[..., 1:])) for table in reached)
         # The log of the joint is a sum of interaction terms, one for each way to put some variables
         # off their first states. Each entry of a table adds to one term wherever it is used.
         sources = defaultdict(list)
@@ -72,7 +72,7 @@ class TiedNetwork:
             for entry in np.ndindex(self.tables[name].shape):
                 if term := frozenset((v, i) for v, i in zip(variables, entry, strict=True) if i):
                     sources[term].append((name, entry))
-        if len(self.uses) == len(self.tables):
+        if len(dict(self.uses)) == len(self.uses):  # nothing is tied
             return len(sources)
         rows = {tuple(sorted(entries)) for entries in sources.values()}
         columns = {entry for row in rows for entry in row}
@@ -98,6 +98,8 @@ def tie(network: Network | TiedNetwork, groups: Iterable[Sequence[str]] = ()) ->
         network = TiedNetwork(tables, tuple(uses.items()), network.states, directed)
     leader: dict[str, str] = {}
     for group in groups:
+        if isinstance(group, str):
+            raise ValueError(f"Each group is a list of tables, as in [[{group!r}, ...]].")
         for name in group:
             check_name(name, network.tables, "table")
             if name in leader:

@@ -78,9 +78,9 @@ def lagged(lags: Iterable[int], states: int, symbols: int, rng: Rng = 0) -> Sequ
     for each lag l, `lag_l[h_i-l, o_i]`. A lag that reaches back past the start is left out.
     Without lag 0, the steps before the shortest lag get tables of their own, which start flat.
     """
-    chosen = sorted(set(lags))
+    chosen = sorted(set(lags)) if np.iterable(lags) else []
     if not chosen or not all(isinstance(lag, Integral) and lag >= 0 for lag in chosen):
-        raise ValueError(f"The lags must be one or more whole numbers, 0 or more, not {chosen}.")
+        raise ValueError(f"The lags must be a list of whole numbers, 0 or more, not {lags!r}.")
     _check_counts(states=states, symbols=symbols)
 
     def pattern(length: int) -> Uses:
@@ -110,10 +110,8 @@ def _chain_step(name: str, i: int) -> tuple[str, list[Place]]:
 
 def _random(shapes: Mapping[str, tuple[int, ...]], rng: Rng) -> dict[str, np.ndarray]:
     for name, shape in shapes.items():
-        if prod(shape) > MOST_ENTRIES:
-            raise TooLarge(
-                f"{name} would have {prod(shape):,} entries; the limit is {MOST_ENTRIES:,}."
-            )
+        if (size := prod(map(int, shape))) > MOST_ENTRIES:  # NumPy's integers would wrap round
+            raise TooLarge(f"{name} would have {size:,} entries; the limit is {MOST_ENTRIES:,}.")
     generator = np.random.default_rng(rng)
     return {name: generator.dirichlet(np.ones(s[-1]), s[:-1]) for name, s in shapes.items()}
 

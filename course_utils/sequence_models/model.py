@@ -1,8 +1,10 @@
 """A few tables that repeat over time. All inference goes through the junction tree."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +14,7 @@ from numpy.typing import ArrayLike
 from course_utils import learning, networks
 from course_utils.fitting import Fit
 from course_utils.hmm.tables import distributions
-from course_utils.learning.cases import read_cases
+from course_utils.learning.cases import MISSING, read_cases
 from course_utils.networks.factor import check_name
 from course_utils.randomness import Rng
 from course_utils.sequence_models.unrolling import check_length
@@ -58,6 +60,8 @@ class SequenceModel:
                 raise ValueError(f"{name} needs shape {shape}, not {values.shape}.")
             if self.directed:
                 distributions(name, values.reshape(-1, shape[-1]), 2)
+            elif not np.all((values >= 0) & (values < np.inf)):
+                raise ValueError(f"{name} must be finite and not negative.")
             new[name] = values
         return replace(self, tables=new)
 
@@ -97,17 +101,32 @@ class SequenceModel:
         parts: dict[str, list[np.ndarray]] = {stream: [] for stream in self.hidden}
         for batch, beliefs in cases.propagate(networks.JunctionTree(network)):
             if beliefs.log_evidence.min() == -np.inf:
-                number = np.argmax(cases.source == batch.start + beliefs.log_evidence.argmin())
+                number = cases.first_row(batch.start + beliefs.log_evidence.argmin())
                 raise ValueError(f"The model cannot emit sequence {number}.")
             for stream in self.hidden:
                 parts[stream].append(np.stack([beliefs.joint(v).T for v in names[stream]], axis=1))
         return {stream: np.concatenate(part)[cases.source] for stream, part in parts.items()}
 
     def most_probable(self, observations: Observations) -> BestPaths:
-        """The likeliest hidden paths. A missing output is maximized over too, like any unknown."""
+        """The likeliest hidden paths. A missing output is summed out, as in `hmm.viterbi`."""
         length, frame = self._frame(observations)
-        tree = networks.JunctionTree(self.unroll(length))
-        best = [tree.most_probable(row.dropna().to_dict()) for _, row in frame.iterrows()]
+        network, names = self.unroll(length), self._variables(length)
+        outputs = [name for stream in self.outputs for name in names[stream]]
+        cases = read_cases(frame, network.states)
+        by_gaps = defaultdict(list)  # sequences with the same gaps share a tree
+        for case, codes in enumerate(cases.codes.tolist()):
+            seen = {v: c for v, c in zip(cases.variables, codes, strict=True) if c != MISSING}
+            by_gaps[tuple(name for name in outputs if name not in seen)].append((case, seen))
+        found = {}
+        for gaps, group in by_gaps.items():
+            tree = networks.JunctionTree(_sum_out(network, gaps) if gaps else network)
+            for case, seen in group:
+                try:
+                    found[case] = tree.most_probable(seen)
+                except networks.ImpossibleEvidence:
+                    number = cases.first_row(case)
+                    raise ValueError(f"The model cannot emit sequence {number}.") from None
+        best = [found[case] for case in cases.source]
         paths = self._streams(pd.DataFrame([b.assignment for b in best]), self.hidden, length)
         return BestPaths(paths, np.array([b.log_probability for b in best]))
 
@@ -137,14 +156,8 @@ class SequenceModel:
         given = observations if isinstance(observations, Mapping) else {first: observations}
         if not set(self.outputs) <= set(given) <= {*self.outputs, *self.hidden}:
             raise ValueError(f"Give a dict with an array for each of {list(self.outputs)}.")
-        try:
-            arrays = {stream: np.array(given[stream], dtype=float, ndmin=2) for stream in given}
-        except (TypeError, ValueError):
-            raise ValueError(
-                "The sequences must be state numbers, and all of one length."
-            ) from None
-        count, length = len(arrays[first]), arrays[first].shape[1]
-        check_length(length)
+        arrays = {stream: as_rows(given[stream]) for stream in given}
+        count, length = arrays[first].shape
         names = self._variables(length)
         columns: dict[str, np.ndarray] = {}
         for stream, array in arrays.items():
@@ -152,3 +165,22 @@ class SequenceModel:
                 raise ValueError(f"{stream} needs shape {shape}, not {array.shape}.")
             columns |= dict(zip(names[stream], array.T, strict=True))
         return length, pd.DataFrame(columns)
+
+
+def as_rows(sequences: ArrayLike) -> np.ndarray:
+    try:
+        rows = np.array(sequences, dtype=float, ndmin=2)
+    except (TypeError, ValueError):
+        raise ValueError("The sequences must be state numbers, and all of one length.") from None
+    if rows.ndim > 2 or rows.size == 0:
+        raise ValueError(f"Give a row for each sequence, of length 1 or more, not {rows.shape}.")
+    return rows
+
+
+def _sum_out(network: networks.Network, variables: Iterable[str]) -> networks.UPIN:
+    """The distribution of the other variables. A constant factor changes only Z, and is dropped."""
+    factors = list(network.factors)
+    for name in variables:
+        product = reduce(mul, (factor for factor in factors if name in factor.states))
+        factors = [*(f for f in factors if name not in f.states), product.sum_out(name)]
+    return networks.UPIN(factor for factor in factors if factor.states)

@@ -1,6 +1,6 @@
 """Search the directed family for the memory K, the chains J and the states m that fit best."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -13,7 +13,7 @@ from course_utils import learning
 from course_utils.fitting import Fit, Progress
 from course_utils.randomness import Rng
 from course_utils.sequence_models.builders import directed
-from course_utils.sequence_models.model import SequenceModel
+from course_utils.sequence_models.model import SequenceModel, as_rows
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -59,14 +59,22 @@ def search(
     The weights take BIC for the log marginal likelihood, with an even prior over the models.
     Other options go to `learning.em`.
     """
+    if isinstance(sequences, Mapping):
+        raise ValueError("Give the sequences as an array with a row for each, not as a dict.")
     generator = np.random.default_rng(rng)
     models = {key: directed(*key, symbols, generator) for key in product(memories, chains, states)}
     if not models:
         raise ValueError("There are no models to search.")
+    observed = ~np.isnan(as_rows(sequences))
+    count, length = int(observed.any(axis=1).sum()), observed.shape[1]
+    if count < 2:
+        raise ValueError(
+            "BIC counts whole sequences, and puts no penalty on parameters when there is only "
+            "one. Give 2 or more: cut a long sequence into rows."
+        )
     fits, rows = {}, []
     for key, model in models.items():
         fit = model.fit(sequences, restarts=restarts, tolerance=tolerance, rng=generator, **options)
-        count, length = np.array(sequences, dtype=float, ndmin=2).shape
         parameters = model.free_parameters(length)
         score = learning.bic(fit.log_likelihood, parameters, count)
         fits[key] = fit
