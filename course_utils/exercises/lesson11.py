@@ -1,0 +1,127 @@
+"""Checks for lesson 11, Iterative proportional fitting."""
+
+from functools import partial
+
+import numpy as np
+from scipy.special import rel_entr
+
+from course_utils.exercises.checking import FunctionCheck, ValueCheck
+
+
+def _rake(
+    table: np.ndarray, rows: np.ndarray, columns: np.ndarray, sweeps: int = 300
+) -> np.ndarray:
+    for _ in range(sweeps):
+        table = table * (rows / table.sum(axis=1))[:, None]
+        table = table * (columns / table.sum(axis=0))
+    return table
+
+
+_SALES = np.array([[30.0, 10], [20, 40]])
+_LOAVES, _SHOPS = np.array([80.0, 120]), np.array([150.0, 50])
+
+bakery = ValueCheck(
+    expected=_rake(_SALES, _LOAVES, _SHOPS, 1),
+    praise="The columns are right, the rows have slipped, and the odds ratio is still 6.",
+    advice="Give two rows of two. Scale each row to its target, then each new column to its own.",
+    mistakes={
+        "That is the table after the rows. Now scale the columns.": 2 * _SALES,
+        "You scaled the columns first. That has the same limit, but start with the rows here.": (
+            _rake(_SALES.T, _SHOPS, _LOAVES, 1).T
+        ),
+        "You divided by the old column totals. Add them up again after scaling the rows.": (
+            2 * _SALES * _SHOPS / _SALES.sum(axis=0)
+        ),
+        "That is where many sweeps lead. Stop after one.": _rake(_SALES, _LOAVES, _SHOPS),
+        "That table has forgotten last week: its odds ratio is 1. Start from the old sales.": (
+            np.outer(_LOAVES, _SHOPS) / 200
+        ),
+    },
+)
+
+_SINGLES, _PAIRS = 2 + 3 + 1, 2 * 3 + 3 * 1
+
+bird_count = ValueCheck(
+    expected=24 - 1 - _SINGLES - _PAIRS,
+    praise="Each of the 4 habitats has a 3 by 2 table, with 2 odds ratios that the model fixes.",
+    advice="Take the model's free parameters from those of the full table, which has 24 cells.",
+    mistakes={
+        "That is d, the model's free parameters. How many more has the full table?": (
+            _SINGLES + _PAIRS
+        ),
+        "The 24 shares sum to 1, so the full table has only 23 free parameters.": (
+            24 - _SINGLES - _PAIRS
+        ),
+        "Both targets hold the habitat's marginal, and you have counted it twice.": 23 - 11 - 7,
+        "That is for three independent variables. Each linked pair adds parameters.": 23 - _SINGLES,
+        "That is for one habitat, or for a model that links all three pairs.": 2,
+        "That links species to time as well. The model has only two potentials.": (
+            23 - _SINGLES - _PAIRS - 2
+        ),
+    },
+)
+
+
+def _orchard(rng: np.random.Generator) -> tuple[float, float, float]:
+    sprayed, sound = rng.uniform(0.15, 0.85, size=2).round(2).tolist()
+    return sprayed, sound, round(rng.uniform(1.5, 9), 1)
+
+
+def _both(first: float, second: float, ratio: float, sweeps: int = 300) -> float:
+    rows, columns = np.array([first, 1 - first]), np.array([second, 1 - second])
+    return float(_rake(np.array([[ratio, 1], [1, 1]]), rows, columns, sweeps)[0, 0])
+
+
+sprayed_and_sound = FunctionCheck(
+    reference=_both,
+    case=_orchard,
+    praise="The start supplies the odds ratio, and the targets supply the margins.",
+    mistakes={
+        "That is independence. A flat start has an odds ratio of 1, and keeps it.": (
+            lambda first, second, _: first * second
+        ),
+        "Your odds ratio is upside down. The ratio belongs on the main diagonal.": (
+            lambda *case: _both(case[0], case[1], 1 / case[2])
+        ),
+        "The ratio is in two cells of your start, which squares it.": (
+            lambda *case: _both(case[0], case[1], case[2] ** 2)
+        ),
+        "One sweep leaves the first margin wrong. Keep going.": partial(_both, sweeps=1),
+        "That is the share of sprayed trees that are sound. Give the share of all trees.": (
+            lambda *case: _both(*case) / case[0]
+        ),
+    },
+    tolerance=1e-3,
+)
+
+
+def _ferry_trips(rng: np.random.Generator) -> tuple[np.ndarray]:
+    islands = int(rng.integers(4, 7))
+    return (rng.integers(5, 60, size=(islands, islands)) * (1 - np.eye(islands, dtype=int)),)
+
+
+def _misfit(trips: np.ndarray, diagonal: float = 0, sweeps: int = 300) -> float:
+    start = 1 - (1 - diagonal) * np.eye(len(trips))
+    fitted = _rake(start, trips.sum(axis=1), trips.sum(axis=0), sweeps)
+    return float(2 * rel_entr(trips, fitted).sum())
+
+
+island_misfit = FunctionCheck(
+    reference=_misfit,
+    case=_ferry_trips,
+    praise="A zero in the start stays zero, so the model never sends anyone to their own island.",
+    mistakes={
+        "Your model expects trips from an island to itself. Start with zeros on the diagonal.": (
+            lambda trips: _misfit(trips, diagonal=1)
+        ),
+        "That is half of G². Remember the 2.": lambda trips: _misfit(trips) / 2,
+        "With zeros in the start, one sweep is not enough.": lambda trips: _misfit(trips, sweeps=1),
+        "You got nan, most likely from 0 log 0 on the diagonal. Count those cells as 0.": (
+            lambda trips: np.nan
+        ),
+        "You used shares. G² needs counts, in both tables.": (
+            lambda trips: _misfit(trips) / trips.sum()
+        ),
+    },
+    tolerance=1e-4,
+)

@@ -1,0 +1,131 @@
+"""Pictures of iterative proportional fitting at work."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from course_utils.networks import Factor
+from course_utils.show.figures import (
+    BLUE,
+    COLOURS,
+    GREEN,
+    GREY,
+    INK,
+    RED,
+    literal,
+    new_figure,
+    picture,
+)
+from course_utils.show.views import Picture
+
+FLOOR = 1e-10  # below this a gap is rounding error, and 0 has no place on a log scale
+
+
+def margins(table: Factor, targets: Sequence[Factor], title: str) -> Picture:
+    """A two-way table, with its row and column totals beside the two targets."""
+    figure, axes = new_figure(
+        size=(8.5, 4.2), margins={"left": 0.16, "right": 0.98, "bottom": 0.02, "top": 0.74}
+    )
+    rows, columns = table.values.shape
+    axes.imshow(table.values, vmin=0, vmax=table.total(), aspect="auto")
+    for (i, j), entry in np.ndenumerate(table.values):
+        axes.text(j, i, f"{entry:.2f}", ha="center", va="center", size=20)
+    for target in targets:
+        totals = table.sum_to(*target.variables).values
+        for k, (total, wanted) in enumerate(zip(totals, target.values, strict=True)):
+            met = f"{total:.2f}" == f"{wanted:.2f}"
+            x, y = (columns, k) if target.variables == table.variables[:1] else (k, rows)
+            text = f"{total:.2f}\n" + ("✓ on target" if met else f"target {wanted:g}")
+            axes.text(x, y, text, ha="center", va="center", size=16, color=GREEN if met else RED)
+    for axis, name in zip((axes.yaxis, axes.xaxis), table.variables, strict=True):
+        labels = [*map(literal, table.states[name]), "total"]
+        axis.set_ticks(range(len(labels)), labels, size=14)
+        axis.set_label_text(literal(name), weight="bold")
+    axes.set(xlim=(-0.5, columns + 0.5), ylim=(rows + 0.5, -0.5), frame_on=False)
+    axes.xaxis.set_label_position("top")
+    axes.xaxis.label.set_x(columns / 2 / (columns + 1))  # over the entries, not the totals
+    axes.yaxis.label.set_y(1 - rows / 2 / (rows + 1))
+    axes.tick_params(length=0, labeltop=True, labelbottom=False)
+    figure.suptitle(literal(title), x=0.02, ha="left")
+    return picture(figure, f"{title}. The entries are {_listed(table.values.ravel())}.")
+
+
+def near_misses(title: str, guesses: pd.DataFrame, wanted: ArrayLike) -> Picture:
+    """A group of bars for each pair, with a bar for each column, and a line at its target."""
+    figure, axes = new_figure(size=(9, 4.2))
+    places, width = np.arange(len(guesses)), 0.7 / guesses.shape[1]
+    for i, name in enumerate(guesses):
+        bars = axes.bar(places - 0.35 + (i + 0.5) * width, guesses[name], width, label=name)
+        axes.bar_label(bars, fmt="%.2f", label_type="center", color="white" if i == 0 else INK)
+    axes.hlines(wanted, places - 0.42, places + 0.42, color=INK, label="the minutes")
+    axes.set_xticks(places, guesses.index)
+    axes.set(title=title, xlabel="neighbours", ylabel="chance of voting alike", ylim=(0, 1.08))
+    axes.legend(loc="upper right", ncols=3)
+    found = "; ".join(f"{name}: {_listed(guesses[name])}" for name in guesses)
+    return picture(figure, f"{title}. Wanted: {_listed(wanted)}; {found}.")
+
+
+def gaps(title: str, errors: Mapping[str, np.ndarray]) -> Picture:
+    """The error after each sweep, for several runs."""
+    figure, axes = new_figure(size=(8, 4))
+    for name, run in errors.items():
+        _draw_gaps(axes, run, marker="o", label=name)
+    axes.set_title(title)
+    axes.legend()
+    lengths = "; ".join(f"{name}: {len(run) - 1}" for name, run in errors.items())
+    return picture(figure, f"{title}. Sweeps taken by {lengths}.")
+
+
+def climb(title: str, heights: Sequence[float], per_sweep: int) -> Picture:
+    """The log-likelihood after each step."""
+    figure, axes = new_figure(size=(8, 4))
+    axes.plot(heights, marker="o")
+    axes.set_xticks(range(0, len(heights), per_sweep))
+    axes.grid(axis="x")
+    axes.set(title=title, xlabel=f"step ({per_sweep} to a sweep)", ylabel="log-likelihood")
+    return picture(figure, f"{title}. It goes from {heights[0]:.1f} to {heights[-1]:.1f}.")
+
+
+def tug_of_war(title: str, chances: pd.DataFrame, wanted: ArrayLike, errors: np.ndarray) -> Picture:
+    """Each pair's agreement, a row for each step, beside the error after each sweep."""
+    frame = {"left": 0.08, "right": 0.98, "bottom": 0.14, "top": 0.8, "wspace": 0.35}
+    figure, (left, right) = new_figure(1, 2, size=(10, 4.2), margins=frame, width_ratios=[3, 2])
+    for name, target, colour in zip(chances, np.asarray(wanted), COLOURS, strict=False):
+        left.plot(chances[name], color=colour, marker=".", label=name)
+        left.axhline(target, color=colour, ls="--", lw=1.2)
+    left.set(xlabel="step (dashed lines are targets)", ylabel="chance of voting alike")
+    left.set_ylim(-0.03, 1.03)
+    left.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    left.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, columnspacing=1)
+    _draw_gaps(right, errors, color=INK)
+    figure.suptitle(title, x=0.02, ha="left")
+    return picture(figure, f"{title}. The widest gap ends at {errors[-1]:.3f}.")
+
+
+def round_the_table(title: str, chances: Mapping[str, Sequence[float]]) -> Picture:
+    """Each seat's chance of a yes, given that the first votes yes."""
+    figure, axes = new_figure(size=(9, 4))
+    axes.axhline(0.5, color=GREY, lw=1, ls=":")
+    for (name, run), colour in zip(chances.items(), (BLUE, RED), strict=False):
+        axes.plot(range(1, len(run) + 1), run, marker=".", color=colour, label=name)
+    axes.set(title=title, xlabel="seat", ylabel="p(yes | seat 1 votes yes)", ylim=(0, 1.03))
+    axes.legend(loc="lower left")
+    ends = "; ".join(f"{name}: {run[-1]:.2f}" for name, run in chances.items())
+    return picture(figure, f"{title}. At the last seat, {ends}.")
+
+
+def _draw_gaps(axes: Axes, errors: np.ndarray, **style: Any) -> None:
+    axes.semilogy(np.maximum(errors, FLOOR), **style)
+    axes.set(xlabel="sweep", ylabel="widest gap from a target", ylim=(FLOOR / 3, 1))
+    axes.set_yticks([1e-9, 1e-6, 1e-3, 1], ["1e-9", "1e-6", "0.001", "1"])
+    axes.minorticks_off()
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+
+
+def _listed(numbers: ArrayLike) -> str:
+    return ", ".join(f"{number:.2f}" for number in np.round(np.asarray(numbers, float), 9))
