@@ -1,0 +1,141 @@
+"""Checks for lesson 12, Richer HMMs."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from course_utils.exercises.checking import FunctionCheck, ValueCheck
+from course_utils.sequence_models import shared_output
+
+_APPLIANCES, _SETTINGS, _READINGS = 3, 4, 10
+
+
+def _parameters(chains: int, states: int) -> int:
+    return shared_output(chains, states, _READINGS).free_parameters(2)
+
+
+_TRIPLES = _SETTINGS**_APPLIANCES
+_STRUCTURED, _PRODUCT = _parameters(_APPLIANCES, _SETTINGS), _parameters(1, _TRIPLES)
+
+meter = ValueCheck(
+    expected=[_STRUCTURED, _PRODUCT],
+    praise="The chains are now cheap. Nearly all that is left is the meter's own table.",
+    advice="Add up the starts, the transitions and the emission. A row of k entries has k - 1.",
+    mistakes={
+        "You counted every entry. Each row sums to 1, so its last entry is not free.": [
+            _APPLIANCES * (_SETTINGS + _SETTINGS**2) + _TRIPLES * _READINGS,
+            _TRIPLES + _TRIPLES**2 + _TRIPLES * _READINGS,
+        ],
+        "You left out the start tables.": [
+            _STRUCTURED - _APPLIANCES * (_SETTINGS - 1),
+            _PRODUCT - (_TRIPLES - 1),
+        ],
+        "The product chain has a state for each combination: 4 × 4 × 4, not 4 + 4 + 4.": [
+            _STRUCTURED,
+            _parameters(1, _APPLIANCES * _SETTINGS),
+        ],
+        "The two are swapped. Give the structured model's first.": [_PRODUCT, _STRUCTURED],
+    },
+    tolerance=1e-9,
+)
+
+_DRIP = shared_output(2, 2, 2).with_tables(
+    start_A=[0.9, 0.1],
+    transition_A=[[0.95, 0.05], [0.1, 0.9]],
+    start_B=[0.7, 0.3],
+    transition_B=[[0.8, 0.2], [0.4, 0.6]],
+    emission=[[[0.95, 0.05], [0.3, 0.7]], [[0.2, 0.8], [0.1, 0.9]]],
+)
+
+
+def _leak(day: int = 4, days: int = 4, rain: tuple[float, ...] = (np.nan, 1, 1, np.nan)) -> float:
+    return float(_DRIP.smooth({"O": [1] * days, "B": rain[:days]})["A"][0, day - 1, 1])
+
+
+cellar = ValueCheck(
+    expected=_leak(),
+    praise="Rain on days 2 and 3 helps to clear the pipe on day 4, when no one saw the sky.",
+    advice="Smooth with the rain as a partly revealed stream, and read the pipe's last step.",
+    mistakes={
+        "That ignores the rain. Add the stream B to the evidence.": _leak(rain=(np.nan,) * 4),
+        "You entered days 1 and 4 as dry. No one looked: use np.nan.": _leak(rain=(0, 1, 1, 0)),
+        "You entered rain on all four days. Two are unknown: use np.nan.": _leak(rain=(1,) * 4),
+        "That is the chance of a sound pipe. Leaking is state 1.": 1 - _leak(),
+        "That is day 3. Day 4 is the last, at index 3.": _leak(day=3),
+    },
+)
+
+_Case = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+
+
+def _two_machines(rng: np.random.Generator) -> _Case:
+    m = rng.integers(2, 5)
+    first, second = rng.dirichlet(np.ones(m), size=(2, m))
+    return rng.random((m, m)), first, second, rng.random((m, m))
+
+
+def _step(subscripts: str) -> Callable[..., np.ndarray]:
+    return lambda *case: np.einsum(subscripts, *case)
+
+
+forward_step = FunctionCheck(
+    reference=_step("ab,ac,bd,cd->cd"),
+    case=_two_machines,
+    praise="Moving one chain at a time is what the cliques of three were doing.",
+    mistakes={
+        "The first chain moves backwards. The row is the state you leave: transpose it.": (
+            _step("ab,ca,bd,cd->cd")
+        ),
+        "The second chain moves backwards. On the right, its matrix needs no transpose.": (
+            _step("ab,ac,db,cd->cd")
+        ),
+        "Both chains move backwards. The row is the state you leave.": _step("ab,ca,db,cd->cd"),
+        "You weighed the old states by the new output. Move first, then weigh.": (
+            _step("ab,ac,bd,ab->cd")
+        ),
+        "That is the prediction alone. Multiply by the likelihood.": (
+            lambda alpha, first, second, _: first.T @ alpha @ second
+        ),
+    },
+)
+
+_Lags = dict[int, np.ndarray]
+
+
+def _smudged_line(rng: np.random.Generator) -> tuple[_Lags, list[int]]:
+    lags = [0, *rng.choice([1, 2, 3], size=rng.integers(1, 3), replace=False).tolist()]
+    return {lag: rng.uniform(0.5, 3, (3, 4)) for lag in lags}, rng.integers(4, size=6).tolist()
+
+
+def _weights(tables: _Lags, outputs: list[int], ahead: int = 1, wrap: bool = False) -> np.ndarray:
+    length = len(outputs)
+    weights = np.ones((length, len(tables[0])))
+    for lag, table in tables.items():
+        for i in range(length):
+            if wrap or 0 <= i + ahead * lag < length:
+                weights[i] *= table[:, outputs[(i + ahead * lag) % length]]
+    return weights
+
+
+def _lag_0_alone(tables: _Lags, outputs: list[int]) -> np.ndarray:
+    return _weights({0: tables[0]}, outputs)
+
+
+state_weights = FunctionCheck(
+    reference=_weights,
+    case=_smudged_line,
+    praise="With the outputs fixed, any set of lags folds into one weight for each state.",
+    mistakes={
+        "You looked back. A state touches the output that comes lag steps after it.": (
+            partial(_weights, ahead=-1)
+        ),
+        "Your steps wrap round. Leave out a lag that runs off the end.": (
+            partial(_weights, wrap=True)
+        ),
+        "You looked back, and negative indices wrapped round. Look lag steps ahead.": (
+            partial(_weights, ahead=-1, wrap=True)
+        ),
+        "That uses lag 0 alone. Multiply in every lag's table.": (_lag_0_alone),
+    },
+)

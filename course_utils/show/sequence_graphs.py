@@ -1,0 +1,55 @@
+"""A sequence model's graph with time running left to right, and its triangulation."""
+
+from collections.abc import Iterable, Mapping
+
+import networkx as nx
+
+from course_utils.networks import moralize, triangulate
+from course_utils.sequence_models import SequenceModel
+from course_utils.show import figures, graphs
+from course_utils.show.views import Picture
+
+_ROWS = {"V": 3, "S": 2, "F": 1, "H": 1, "A": 2, "B": 1, "O": 0}
+
+
+def unrolled(
+    model: SequenceModel, length: int, title: str, *, tau: int = 1, shade: Iterable[str] = ()
+) -> Picture:
+    """Moral links are dashed blue, and fill-ins dashed orange.
+
+    The cliques that hold all the variables in `shade` are shaded, if it names any.
+    """
+    network = model.unroll(length)
+    result, wanted = triangulate(network), set(shade)
+    marriages = nx.difference(moralize(network), network.graph.to_undirected()).edges
+    added = dict.fromkeys(marriages, figures.BLUE) | dict.fromkeys(result.fill_ins, figures.ORANGE)
+    shaded = [clique for clique in result.cliques if wanted and wanted <= set(clique)]
+    positions = _positions(network.variables, tau, model.hidden)
+    rows = len({y for _, y in positions.values()})
+    largest = max(map(len, result.cliques))
+    summary = (
+        f"{len(marriages)} moral links, " * bool(marriages) + f"{len(result.fill_ins)} fill-ins, "
+        f"largest clique {largest} variables, {result.total_size:,} table entries"
+    )
+    return graphs.network(
+        network,
+        positions,
+        title=f"{title}\n{summary}",
+        alt=f"{title}: {summary}. {graphs.describe(network)}",
+        size=(9.5, 2.0 + 0.8 * rows),
+        observed=[name for name in positions if name[0] in model.outputs],
+        extra_edges=added,
+        cliques=shaded,
+    )
+
+
+def _positions(
+    names: Iterable[str], tau: int, hidden: Mapping[str, int]
+) -> dict[str, tuple[float, float]]:
+    positions: dict[str, tuple[float, float]] = {}
+    for name in names:
+        stream, step = name[0], int(name[1:]) - 1
+        # An output of two chains stands aside, so that the upper chain's arrow can reach it.
+        aside = 0.5 if stream == "O" and "B" in hidden else 0
+        positions[name] = (step * (tau if stream in "SV" else 1) + aside, 0.7 * _ROWS[stream])
+    return positions
