@@ -1,0 +1,129 @@
+"""Checks for lesson 14, choosing a model."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from course_utils import learning
+from course_utils.exercises.checking import FunctionCheck, ValueCheck
+
+_SWEETS = np.exp(learning.dirichlet_evidence([3, 1, 0]))
+
+sweets = ValueCheck(
+    expected=_SWEETS,
+    praise="Each sweet was predicted from those before it, and from no others.",
+    advice="Multiply four fractions, each (count so far + 1) / (sweets so far + 3).",
+    mistakes={
+        "That is the maximum likelihood. The evidence may not peek at the sweets to come.": (
+            (3 / 4) ** 3 / 4
+        ),
+        "Nobody drew a mint, but it still has its imaginary count. There are three kinds.": (
+            np.exp(learning.dirichlet_evidence([3, 1]))
+        ),
+        "That counts all four orderings. We want this one alone.": 4 * _SWEETS,
+        "That model never learns. Update the counts after each sweet.": 3.0**-4,
+        "You used the final counts for every sweet. Use only the counts so far.": (
+            (4 / 7) ** 3 * 2 / 7
+        ),
+    },
+)
+
+_START, _TRANSITION, _EMISSION, _NIGHTS, _CALLS = 2, 3 * 2, 3**2 * 4, 40, 25
+_FREE = _START + _TRANSITION + _EMISSION
+
+bats = ValueCheck(
+    expected=_FREE / 2 * np.log(_NIGHTS),
+    praise="There are 44 free parameters, however long each night is.",
+    advice="Count the free numbers in the start, transition and emission tables, once each.",
+    mistakes={
+        "You took n to be the calls. The paper counts whole sequences.": (
+            _FREE / 2 * np.log(_NIGHTS * _CALLS)
+        ),
+        "The penalty is half of d log n.": _FREE * np.log(_NIGHTS),
+        "A row sums to 1, so its last entry is not free.": (3 + 9 + 45) / 2 * np.log(_NIGHTS),
+        "You left out the start table.": (_FREE - _START) / 2 * np.log(_NIGHTS),
+        "With K = 2, the emission table has a row for each pair of states.": (
+            (_START + _TRANSITION + 3 * 4) / 2 * np.log(_NIGHTS)
+        ),
+        "Use the natural logarithm.": _FREE / 2 * np.log10(_NIGHTS),
+        "Give the amount that is subtracted, as a positive number.": -_FREE / 2 * np.log(_NIGHTS),
+    },
+)
+
+
+def _seances(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    hits, misses = rng.integers(1, 12, size=(2, rng.integers(3, 7)))
+    return hits, misses
+
+
+def _held_out(hits: np.ndarray, misses: np.ndarray, alpha: int = 1, out: int = 1) -> float:
+    for_it, against = hits.sum() - out * hits + alpha, misses.sum() - out * misses + alpha
+    chance = for_it / (for_it + against)
+    return float(hits @ np.log(chance) + misses @ np.log(1 - chance))
+
+
+def _one_guess_out(hits: np.ndarray, misses: np.ndarray) -> float:
+    totals = np.array([hits.sum(), misses.sum()])
+    return float(totals @ np.log(totals / (totals.sum() + 1)))
+
+
+mediums = FunctionCheck(
+    reference=_held_out,
+    case=_seances,
+    praise="No medium had a say in her own forecast.",
+    mistakes={
+        "Each medium is in her own training data. Subtract her counts first.": (
+            lambda hits, misses: _held_out(hits, misses, out=0)
+        ),
+        "That holds out one guess at a time. Hold out all of a medium's guesses together.": (
+            _one_guess_out
+        ),
+        "The prior is missing: add one imaginary hit and one imaginary miss.": (
+            lambda hits, misses: _held_out(hits, misses, alpha=0)
+        ),
+        "That is the mean over the mediums. Return the total.": (
+            lambda hits, misses: _held_out(hits, misses) / len(hits)
+        ),
+    },
+)
+
+
+def _log_book(rng: np.random.Generator) -> tuple[list[int]]:
+    rates = np.repeat(rng.uniform(size=2), rng.integers(3, 9, size=2))
+    return ((rng.random(len(rates)) < rates).astype(int).tolist(),)
+
+
+def _evidence(nights: list[int]) -> float:
+    return learning.dirichlet_evidence([nights.count(0), nights.count(1)])
+
+
+def _forecaster(
+    weigh: Callable[[list[float]], np.ndarray] = learning.posterior_weights,
+    first: int = 0,
+    score_before: bool = True,
+) -> Callable[[list[int]], float]:
+    def forecast(nights: list[int]) -> float:
+        changes = range(first, len(nights))
+        scores = [score_before * _evidence(nights[:c]) + _evidence(nights[c:]) for c in changes]
+        chances = [(sum(nights[c:]) + 1) / (len(nights[c:]) + 2) for c in changes]
+        return float(np.average(chances, weights=weigh(scores)))
+
+    return forecast
+
+
+lighthouse = FunctionCheck(
+    reference=_forecaster(),
+    case=_log_book,
+    praise="You forecast well without ever deciding when the keeper changed.",
+    mistakes={
+        "That is the best model's forecast. Average over them all.": _forecaster(
+            lambda scores: np.arange(len(scores)) == np.argmax(scores)
+        ),
+        "Your weights are equal. Weight each model by its evidence.": _forecaster(np.ones_like),
+        "You weighted by the log evidence. Take the exponential first.": _forecaster(np.array),
+        "You left out c = 0, the model with no change.": _forecaster(first=1),
+        "Every model must score the same nights. Include those before the change.": _forecaster(
+            score_before=False
+        ),
+    },
+)
