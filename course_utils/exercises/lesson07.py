@@ -28,6 +28,9 @@ farm = ValueCheck(
             _WEATHER * _CROP**_FIELDS + sum(_CROP**n for n in range(1, _FIELDS + 1)),
             _FIELDS * _WEATHER * _CROP + _WEATHER,
         ],
+        "When the weather goes last, its own table lies inside an earlier clique, and is free.": (
+            [_WEATHER * _CROP**_FIELDS, _FIELDS * _WEATHER * _CROP + _WEATHER]
+        ),
         "Eliminating the weather first puts all five fields in one table. Multiply their sizes.": (
             [_FIELDS * _WEATHER * _CROP] * 2
         ),

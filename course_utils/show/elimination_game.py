@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import ipywidgets as widgets
 import networkx as nx
 
-from course_utils.networks import asia, moralize, triangulate
+from course_utils.networks import triangulate
 from course_utils.networks.elimination import Step
 from course_utils.networks.triangulation import RULES
 from course_utils.optimal_order import optimal_triangulation
@@ -15,7 +15,7 @@ from course_utils.show import figures
 from course_utils.show.construction import describe_step, draw_eliminated, is_kept
 from course_utils.show.controls import Panel, Screen, button, row
 from course_utils.show.figures import BLUE, GREEN, GREY, literal
-from course_utils.show.graph_layout import ASIA, Positions
+from course_utils.show.graph_layout import Positions
 from course_utils.show.views import Picture, View
 
 
@@ -43,7 +43,6 @@ class Board:
         return [(step, step.size * is_kept(step, result)) for step in result.steps[: len(moves)]]
 
 
-CLINIC = Board(moralize(asia()), dict.fromkeys(ASIA, 2), ASIA)
 RING = Board(
     nx.cycle_graph("ABCDEF"),
     dict(zip("ABCDEF", [10, 8, 4, 2, 6, 3], strict=True)),
@@ -65,8 +64,7 @@ def position(board: Board, moves: Sequence[str]) -> Picture:
         1, 2, size=(10, 4.6), margins=margins, width_ratios=[7, 4]
     )
     left.set_position((0, 0.08, 0.52, 0.8))
-    all_binary = set(board.sizes.values()) == {2}
-    labels = {} if all_binary else {node: f"{node}\n{size}" for node, size in board.sizes.items()}
+    labels = {node: f"{node}\n{size}" for node, size in board.sizes.items()}
     draw_eliminated(left, board.graph, board.positions, [step for step, _ in played], labels=labels)
 
     scores = {"you": score, **board.rivals, "best possible": board.best}
@@ -76,9 +74,9 @@ def position(board: Board, moves: Sequence[str]) -> Picture:
     right.invert_yaxis()
 
     title = _headline(board, played, score)
-    tally = " + ".join(f"{step.variable} {cost:,}" for step, cost in played)
+    tally = " + ".join(f"{cost:,} for {step.variable}" for step, cost in played if cost)
     figure.suptitle(literal(title), x=0.01, ha="left")
-    figure.text(0.01, 0.02, literal(tally and f"{tally} = {score:,}"))
+    figure.text(0.01, 0.02, literal(tally and f"You have paid {tally}."))
     listed = ", ".join(f"{name} {value:,}" for name, value in scores.items())
     return figures.picture(figure, f"{title.rstrip('.!')}. A graph beside its scores: {listed}.")
 

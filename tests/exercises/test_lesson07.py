@@ -23,6 +23,7 @@ def test_the_farm_agrees_with_the_engine():
         ([60, 3072], "wrong way"),
         ([1024, 15], "before the sum"),
         ([4436, 63], "maximal"),
+        ([3072, 63], "its own table"),
         ([60, 60], "all five"),
     ],
 )

@@ -5,7 +5,7 @@ from math import prod
 import pytest
 
 from course_utils.networks import triangulate
-from course_utils.show.elimination_game import CLINIC, RING, WINDOW, game, position
+from course_utils.show.elimination_game import RING, WINDOW, game, position
 
 
 def least_total(board):
@@ -27,9 +27,7 @@ def least_total(board):
     return finish(frozenset(board.graph), links, frozenset())
 
 
-@pytest.mark.parametrize(
-    ("board", "best", "rival"), [(CLINIC, 40, 40), (RING, 320, 396), (WINDOW, 344, 484)]
-)
+@pytest.mark.parametrize(("board", "best", "rival"), [(RING, 320, 396), (WINDOW, 344, 484)])
 def test_the_best_score_by_exhaustive_search(board, best, rival):
     assert board.best == least_total(board) == best
     assert min(board.rivals.values()) == rival
@@ -62,6 +60,11 @@ def test_the_verdict_and_the_bars(board, moves, words):
     score = sum(cost for _, cost in board.play(moves))
     bars = [bar.get_width() for bar in picture.figure.axes[1].patches]
     assert bars == [score, *board.rivals.values(), board.best]
+
+
+def test_the_bill_leaves_out_free_moves():
+    bill = position(RING, "CBAED").figure.texts[-1].get_text()
+    assert bill == "You have paid 64 for C + 160 for B + 60 for A + 36 for E."
 
 
 def test_buttons_show_prices_and_moves_can_be_undone():
