@@ -114,6 +114,9 @@ expected_changes = FunctionCheck(
         "One factor is missing. Neither alpha nor beta holds the later step's own observation.": (
             partial(_changes, fit=False)
         ),
+        "Your pairs are joint with the observations. Divide by p(e).": (
+            lambda model, seen: _changes(model, seen) * np.exp(hmm.log_likelihood(model, seen))
+        ),
         "That is the expected number of stays.": (
             lambda model, seen: len(seen) - 1 - _changes(model, seen)
         ),

@@ -1,6 +1,7 @@
 """The keys of a chorale: on its score, and beat by beat against other analyses."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import groupby
 
 import numpy as np
@@ -14,17 +15,18 @@ from course_utils.show.views import Markup, Picture
 
 Keys = Sequence[int] | np.ndarray
 _COLOURS = (figures.BLUE, figures.RED, figures.GREEN, figures.PURPLE, figures.ORANGE, figures.SKY)
+_SHARPS = ("C", "C♯", "D", "D♯", "E", "F", "F♯", "G", "G♯", "A", "A♯", "B")
 
 
 def note_chances(chances: np.ndarray, *names: str) -> Picture:
-    """What each of two or more keys expects to hear."""
+    """What each of two or more keys expects to hear. Notes are spelt with sharps."""
     figure, row = new_figure(1, len(names), size=(10, 3.2), sharey=True)
     described = []
     for axes, name, colour in zip(row, names, _COLOURS, strict=False):
         heights = chances[keys.KEYS.index(name)]
-        axes.bar(keys.NOTES, heights, color=colour)
+        axes.bar(_SHARPS, heights, color=colour)
         axes.set(title=name, xlabel="note")
-        rare = [note for note, height in zip(keys.NOTES, heights, strict=True) if height < 0.01]
+        rare = [note for note, height in zip(_SHARPS, heights, strict=True) if height < 0.01]
         described.append(f"{name} almost never has {', '.join(rare)}.")
     row[0].set_ylabel("p(note | key)")
     figure.suptitle("Neighbouring keys differ in very few notes")
@@ -46,42 +48,53 @@ def keyed_score(chorale: Chorale, path: Keys) -> Markup:
 
 def comparison(name: str, stay: float) -> Picture:
     """The HMM's posterior, over its best path and two other analyses of the same chorale."""
-    chorale = read_chorale(name)
-    trellis = keys.key_trellis(chorale, stay)
-    posterior, path, analyst = trellis.posterior(), trellis.viterbi()[0], keys.analyst_keys(name)
-    rows: dict[str, Keys] = {"Viterbi": path, "window": keys.windowed_keys(chorale)}
-    agree = [np.mean(np.equal(row, analyst)) for row in rows.values()]
-    title = f"{name}: Viterbi agrees with the analyst on {agree[0]:.0%} of beats, the window on "
-    title += f"{agree[1]:.0%}"
-    margins = {"left": 0.12, "right": 0.98, "top": 0.91, "bottom": 0.12, "hspace": 0.08}
-    figure, (above, below) = new_figure(2, size=(10, 5), margins=margins, sharex=True)
+    trellis = keys.key_trellis(read_chorale(name), stay)
+    posterior, path = trellis.posterior(), trellis.viterbi()[0]
+    window, analyst = _window(name), keys.analyst_keys(name)
+    ours, theirs = (np.mean(np.equal(row, analyst)) for row in (path, window))
+    title = f"{name}: Viterbi agrees with the analyst on {ours:.0%} of beats, "
+    title += f"the window on {theirs:.0%}"
+    # One axes, with text for the rows' names: axes and ticks are most of the cost of a redraw.
+    margins = {"left": 0.11, "right": 0.98, "top": 0.91, "bottom": 0.12}
+    figure, axes = new_figure(size=(10, 4.8), margins=margins)
     likeliest = np.argsort(-posterior.sum(axis=0).round(6), kind="stable")[:6]
-    extent = (0.5, len(path) + 0.5, len(likeliest) - 0.5, -0.5)
-    above.imshow(posterior.T[likeliest], "Greys", vmin=0, vmax=1, aspect="auto", extent=extent)
-    above.set_yticks(range(len(likeliest)), [keys.KEYS[key] for key in likeliest])
-    above.set_title(title, size=13)
-    _ribbons(below, {**rows, "analyst": analyst}, _palette([*analyst, *path]))
-    below.set_xlabel(
-        "beat (above: the smoothed chance of each key, from white for 0 to black for 1)"
-    )
+    edges = np.arange(len(path) + 1) + 0.5, np.arange(len(likeliest) + 1) - 0.5
+    axes.pcolormesh(*edges, posterior.T[likeliest], cmap="Greys", vmin=0, vmax=1)
+    for height, key in enumerate(likeliest):
+        _name_row(axes, height, keys.KEYS[key])
+    palette = _palette([*analyst, *path])
+    rows: dict[str, Keys] = {"Viterbi": path, "window": window, "analyst": analyst}
+    for height, (label, row) in zip((7, 9, 11), rows.items(), strict=True):
+        _name_row(axes, height, label)
+        _ribbon(axes, height, row, palette)
+    axes.text(1, -1, "the smoothed chance of each key: black is certain", size=12, va="center")
+    axes.set(xlim=(0.5, len(path) + 0.5), ylim=(12.1, -1.6), yticks=[], xlabel="beat")
+    axes.set_title(title, size=13)
     found = ", ".join(keys.KEYS[key] for key, _, _ in _runs(path))
     return picture(figure, f"{title}. The best path goes through {found}.")
 
 
-def _ribbons(axes: Axes, rows: Mapping[str, Keys], palette: Mapping[int, str]) -> None:
-    for height, path in enumerate(rows.values()):
-        runs = _runs(path)
-        axes.broken_barh(
-            [(beat + 0.5, length) for _, beat, length in runs], (height - 0.42, 0.84),
-            facecolors=[palette.get(key, PALE) for key, _, _ in runs], edgecolor="white", alpha=0.5,
-        )  # fmt: skip
-        for key, beat, length in runs:
-            short = keys.NOTES[key % 12] + "m" * (key >= 12)
-            if length / len(path) > 0.014 * len(short):
-                middle = beat + 0.5 + length / 2
-                axes.text(middle, height, short, ha="center", va="center", color=INK, size=12)
-    axes.set_yticks(range(len(rows)), list(rows))
-    axes.set_ylim(len(rows) - 0.5, -0.5)
+@cache
+def _window(name: str) -> tuple[int, ...]:
+    return tuple(keys.windowed_keys(read_chorale(name)).tolist())
+
+
+def _name_row(axes: Axes, height: float, name: str) -> None:
+    beside = axes.get_yaxis_transform()
+    axes.text(-0.01, height, name, transform=beside, ha="right", va="center", size=12)
+
+
+def _ribbon(axes: Axes, height: float, path: Keys, palette: Mapping[int, str]) -> None:
+    runs = _runs(path)
+    axes.broken_barh(
+        [(beat + 0.5, length) for _, beat, length in runs], (height - 0.85, 1.7),
+        facecolors=[palette.get(key, PALE) for key, _, _ in runs], edgecolor="white", alpha=0.5,
+    )  # fmt: skip
+    for key, beat, length in runs:
+        short = keys.NOTES[key % 12] + "m" * (key >= 12)
+        if length > max(1, 0.015 * len(short) * len(path)):
+            middle = beat + 0.5 + length / 2
+            axes.text(middle, height, short, ha="center", va="center", color=INK, size=12)
 
 
 def _runs(path: Keys) -> list[tuple[int, int, int]]:

@@ -58,6 +58,8 @@ def test_expected_changes_by_enumeration():
     )
     assert check.expected_changes(changes).status == "correct"
     assert says(check.expected_changes(stays), "stays")
+    joint = average(lambda _, p: (np.diff(p) != 0).sum(axis=1), normalize=False)
+    assert says(check.expected_changes(joint), "Divide")
 
 
 def test_a_link_without_its_observation_is_diagnosed():

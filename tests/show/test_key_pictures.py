@@ -19,9 +19,12 @@ def test_the_score_names_each_change_of_key():
 
 
 def test_the_comparison_draws_the_posterior_and_each_stretch_in_its_place():
-    above, below = show.comparison("bwv347", 0.9).figure.axes
-    rows = [keys.KEYS.index(label.get_text()) for label in above.get_yticklabels()]
+    (axes,) = show.comparison("bwv347", 0.9).figure.axes
+    rows = [keys.KEYS.index(label.get_text()) for label in axes.texts[:6]]
     posterior = keys.key_trellis(read_chorale("bwv347")).posterior()
-    np.testing.assert_allclose(above.images[0].get_array(), posterior.T[rows])
-    analyst = [(t.get_text(), t.get_position()[0]) for t in below.texts if t.get_position()[1] == 2]
-    assert analyst == [("A", 3), ("E", 11), ("A", 20.5), ("Bm", 28.5), ("A", 42.5)]
+    np.testing.assert_allclose(axes.collections[0].get_array(), posterior.T[rows])
+    name, *row = [
+        (t.get_text(), t.get_position()[0]) for t in axes.texts if t.get_position()[1] == 11
+    ]
+    assert name[0] == "analyst"
+    assert row == [("A", 3), ("E", 11), ("A", 20.5), ("Bm", 28.5), ("A", 42.5)]
