@@ -20,6 +20,7 @@ sweets = ValueCheck(
         "Nobody drew a mint, but it still has its imaginary count. There are three kinds.": (
             np.exp(learning.dirichlet_evidence([3, 1]))
         ),
+        "That is the log of the evidence. Give the probability.": np.log(_SWEETS),
         "That counts all four orderings. We want this one alone.": 4 * _SWEETS,
         "That model never learns. Update the counts after each sweet.": 3.0**-4,
         "You used the final counts for every sweet. Use only the counts so far.": (

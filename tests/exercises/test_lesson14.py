@@ -16,6 +16,7 @@ def says(verdict, words):
     [
         (27 / 256, "maximum likelihood"),
         (1 / 20, "mint"),
+        (log(1 / 60), "log of the evidence"),
         (1 / 15, "orderings"),
         (1 / 81, "never learns"),
         (128 / 2401, "final counts"),
