@@ -1,11 +1,9 @@
 """Pictures of iterative proportional fitting at work."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
@@ -74,37 +72,27 @@ def gaps(title: str, errors: Mapping[str, np.ndarray]) -> Picture:
     """The error after each sweep, for several runs."""
     figure, axes = new_figure(size=(8, 4))
     for name, run in errors.items():
-        _draw_gaps(axes, run, marker="o", label=name)
-    axes.set_title(title)
+        axes.semilogy(np.maximum(run, FLOOR), marker="o", label=name)
+    axes.set(title=title, xlabel="sweep", ylabel="widest gap from a target", ylim=(FLOOR / 3, 1))
+    axes.set_yticks([1e-9, 1e-6, 1e-3, 1], ["1e-9", "1e-6", "0.001", "1"])
+    axes.minorticks_off()
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.legend()
     lengths = "; ".join(f"{name}: {len(run) - 1}" for name, run in errors.items())
     return picture(figure, f"{title}. Sweeps taken by {lengths}.")
 
 
-def climb(title: str, heights: Sequence[float], per_sweep: int) -> Picture:
-    """The log-likelihood after each step."""
-    figure, axes = new_figure(size=(8, 4))
-    axes.plot(heights, marker="o")
-    axes.set_xticks(range(0, len(heights), per_sweep))
-    axes.grid(axis="x")
-    axes.set(title=title, xlabel=f"step ({per_sweep} to a sweep)", ylabel="log-likelihood")
-    return picture(figure, f"{title}. It goes from {heights[0]:.1f} to {heights[-1]:.1f}.")
-
-
-def tug_of_war(title: str, chances: pd.DataFrame, wanted: ArrayLike, errors: np.ndarray) -> Picture:
-    """Each pair's agreement, a row for each step, beside the error after each sweep."""
-    frame = {"left": 0.08, "right": 0.98, "bottom": 0.14, "top": 0.8, "wspace": 0.35}
-    figure, (left, right) = new_figure(1, 2, size=(10, 4.2), margins=frame, width_ratios=[3, 2])
+def tug_of_war(title: str, chances: pd.DataFrame, wanted: ArrayLike) -> Picture:
+    """Each pair's agreement, from a row for each step, with a dashed line at its target."""
+    frame = {"left": 0.08, "right": 0.98, "bottom": 0.14, "top": 0.89}
+    figure, axes = new_figure(size=(9, 4), margins=frame)
     for name, target, colour in zip(chances, np.asarray(wanted), COLOURS, strict=False):
-        left.plot(chances[name], color=colour, marker=".", label=name)
-        left.axhline(target, color=colour, ls="--", lw=1.2)
-    left.set(xlabel="step (dashed lines are targets)", ylabel="chance of voting alike")
-    left.set_ylim(-0.03, 1.03)
-    left.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    left.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, columnspacing=1)
-    _draw_gaps(right, errors, color=INK)
-    figure.suptitle(title, x=0.02, ha="left")
-    return picture(figure, f"{title}. The widest gap ends at {errors[-1]:.3f}.")
+        axes.plot(chances[name].to_numpy(), color=colour, marker=".", label=name)
+        axes.axhline(target, color=colour, ls="--", lw=1.2)
+    axes.set(title=title, xlabel="step (dashed lines are targets)", ylabel="chance of voting alike")
+    axes.set(xticks=range(0, len(chances), 6), yticks=np.arange(6) / 5, ylim=(-0.03, 1.18))
+    axes.legend(loc="upper left", ncols=3, borderaxespad=0)
+    return picture(figure, f"{title}. The last step shown has {_listed(chances.iloc[-1])}.")
 
 
 def round_the_table(title: str, chances: Mapping[str, Sequence[float]]) -> Picture:
@@ -117,14 +105,6 @@ def round_the_table(title: str, chances: Mapping[str, Sequence[float]]) -> Pictu
     axes.legend(loc="lower left")
     ends = "; ".join(f"{name}: {run[-1]:.2f}" for name, run in chances.items())
     return picture(figure, f"{title}. At the last seat, {ends}.")
-
-
-def _draw_gaps(axes: Axes, errors: np.ndarray, **style: Any) -> None:
-    axes.semilogy(np.maximum(errors, FLOOR), **style)
-    axes.set(xlabel="sweep", ylabel="widest gap from a target", ylim=(FLOOR / 3, 1))
-    axes.set_yticks([1e-9, 1e-6, 1e-3, 1], ["1e-9", "1e-6", "0.001", "1"])
-    axes.minorticks_off()
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
 
 
 def _listed(numbers: ArrayLike) -> str:

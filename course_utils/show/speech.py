@@ -65,7 +65,7 @@ def contest(title: str, results: pd.DataFrame, tasks: Sequence[str]) -> Picture:
     for ax, task in zip(axes[0], tasks, strict=True):
         scores = results.loc[task]
         for place, (name, (colour, marker)) in enumerate(_ENTRANTS.items()):
-            behind, nudge = scores["truth"] - scores[name], 1.17 ** (place - 1)
+            behind, nudge = scores["truth"] - scores[name], 1.05 ** (len(tasks) * (place - 1))
             means, sizes = behind.groupby("sequences").mean(), behind.index.get_level_values(0)
             ax.scatter(sizes * nudge, behind, color=colour, s=12, alpha=0.45, linewidth=0)
             ax.plot(means.index * nudge, means, color=colour, marker=marker, label=name)

@@ -29,20 +29,11 @@ def test_a_gap_of_zero_is_drawn_on_the_floor():
     assert "chain: 1" in picture.alt
 
 
-def test_the_climb_marks_each_sweep():
-    (axes,) = raking.climb("A title", [-9, -5, -4, -3.5, -3], per_sweep=2).figure.axes
-    assert list(axes.lines[0].get_ydata()) == [-9, -5, -4, -3.5, -3]
-    assert list(axes.get_xticks()) == [0, 2, 4]
-
-
 def test_each_pair_in_the_tug_of_war_has_its_own_target():
     chances = pd.DataFrame({"p": [0.5, 0.8], "q": [0.5, 0.3]})
-    left, right = raking.tug_of_war(
-        "A title", chances, [0.8, 0.2], np.array([0.3, 0.1])
-    ).figure.axes
-    drawn = [list(line.get_ydata()) for line in left.lines]
+    (axes,) = raking.tug_of_war("A title", chances, [0.8, 0.2]).figure.axes
+    drawn = [list(line.get_ydata()) for line in axes.lines]
     assert drawn == [[0.5, 0.8], [0.8, 0.8], [0.5, 0.3], [0.2, 0.2]]
-    assert list(right.lines[0].get_ydata()) == [0.3, 0.1]
 
 
 def test_seats_count_from_one():
