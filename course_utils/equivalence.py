@@ -91,6 +91,7 @@ def _trellis_tables(model: hmm.HMM, observations: Any) -> dict[str, np.ndarray]:
         "β": beta,
         "δ": delta,
         "B": emitted,
+        "p(h)": prior,
         "α β": alpha * beta,
         "p(h) β": prior * beta,
         "p(h) B": prior * emitted,

@@ -44,48 +44,6 @@ def _chain(rng: np.random.Generator) -> tuple[Array, Array, Array]:
     return rng.dirichlet(np.ones(m)), rng.dirichlet(np.ones(m), size=m), likelihoods
 
 
-def _one_move(rng: np.random.Generator) -> tuple[Array, Array, Array, Array]:
-    _, A, rows = _chain(rng)
-    return rows[0] / 10, A, rows[1], rows[2]
-
-
-def _clique(alpha: Array, A: Array, likelihood: Array, beta: Array) -> Array:
-    return alpha[:, None] * A * likelihood * beta
-
-
-def _moves(alpha: Array, A: Array, likelihood: Array, beta: Array) -> Array:
-    return _share(_clique(alpha, A, likelihood, beta))
-
-
-def _unlinked(*case: Array) -> Array:
-    return np.outer(_moves(*case).sum(axis=1), _moves(*case).sum(axis=0))
-
-
-def _without_fit(alpha: Array, A: Array, likelihood: Array, beta: Array) -> Array:
-    return _moves(alpha, A, np.ones_like(likelihood), beta)
-
-
-def _alpha_as_row(alpha: Array, A: Array, likelihood: Array, beta: Array) -> Array:
-    return _share(alpha * A * likelihood * beta)
-
-
-moves = FunctionCheck(
-    reference=_moves,
-    case=_one_move,
-    praise="That is a chain clique after both sweeps. Lesson 13 learns A by adding these up.",
-    mistakes={
-        "That is the clique itself, joint with the evidence. Divide by its total.": _clique,
-        "Your table is transposed. The row is the state you leave.": lambda *c: _moves(*c).T,
-        "Tonight's fit is missing: neither last night's alpha nor beta includes it.": _without_fit,
-        "Alpha belongs to the rows, so it needs to be a column: alpha[:, None].": _alpha_as_row,
-        "Each of your rows sums to 1. The whole table should.": (
-            lambda *case: _clique(*case) / _clique(*case).sum(axis=1, keepdims=True)
-        ),
-        "You multiplied two marginals, but neighbouring nights are not independent.": _unlinked,
-    },
-)
-
-
 def _backward(A: Array, likelihoods: Array, shrink: Callable[..., Array] = np.sum) -> Array:
     rows = [np.ones(len(A))]
     for likelihood in likelihoods[:0:-1]:

@@ -26,7 +26,7 @@ seed_packets = ValueCheck(
 _Nights = Sequence[np.ndarray]
 
 
-def _owl(rng: np.random.Generator) -> tuple[hmm.HMM, list[np.ndarray]]:
+def _badger(rng: np.random.Generator) -> tuple[hmm.HMM, list[np.ndarray]]:
     model = hmm.HMM.random(int(rng.integers(2, 4)), 4, rng)
     return model, [model.sample(int(n), rng).observations for n in rng.integers(5, 12, size=3)]
 
@@ -44,9 +44,14 @@ def _from_marginals(model: hmm.HMM, nights: _Nights) -> np.ndarray:
     return _rows(np.sum([p[:-1].T @ p[1:] for p in posteriors], axis=0))
 
 
+def _joint_with_the_nights(model: hmm.HMM, nights: _Nights) -> np.ndarray:
+    weighted = [np.exp(hmm.log_likelihood(model, n)) * _moves(model, [n]) for n in nights]
+    return _rows(np.sum(weighted, axis=0))
+
+
 new_transition = FunctionCheck(
     reference=lambda model, nights: hmm.baum_welch(model, nights, 1).model.transition,
-    case=_owl,
+    case=_badger,
     praise="Pool first and divide last: that is all that tying asks.",
     mistakes={
         "Those are the expected counts. Divide each row by its total.": _moves,
@@ -61,6 +66,9 @@ new_transition = FunctionCheck(
         ),
         "You multiplied the posteriors of neighbouring steps, but they are not independent. "
         "Use their joint posterior.": _from_marginals,
+        "Each night's counts are joint with its symbols. Divide by that night's p(e) first.": (
+            _joint_with_the_nights
+        ),
     },
 )
 

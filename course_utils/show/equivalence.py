@@ -6,6 +6,7 @@ from typing import Any
 import ipywidgets as widgets
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from course_utils.equivalence import SWEEPS, Comparison, Match, compare
 from course_utils.hmm import HMM
@@ -13,6 +14,7 @@ from course_utils.networks import Factor, JunctionTree
 from course_utils.sequence_models import hmm_tree
 from course_utils.show.controls import Panel, choice
 from course_utils.show.figures import BLUE, GREEN, INK, ORANGE, PALE, new_figure, picture
+from course_utils.show.graphs import label
 from course_utils.show.steppers import stepper
 from course_utils.show.tables import tables
 from course_utils.show.trees import draw_tree, junction_tree
@@ -42,6 +44,11 @@ def positions(tree: JunctionTree) -> dict[int, tuple[float, float]]:
     return places
 
 
+def named_tree(tree: JunctionTree, title: str) -> Picture:
+    """The tree, with the names that the proofs use."""
+    return junction_tree(tree, positions(tree), title=title, notes=_names(tree))
+
+
 def flow_picture(model: HMM, observations: Sequence[Any], sweep: str, step: int) -> Picture:
     """The tree and the trellis at flow number `step` of a sweep, counting from 1."""
     return _picture(model, observations, sweep, compare(model, observations, sweep), step)
@@ -52,6 +59,18 @@ def flow_view(model: HMM, observations: Sequence[Any], sweep: str, step: int) ->
     comparison = compare(model, observations, sweep)
     drawing = _picture(model, observations, sweep, comparison, step)
     return stack(drawing, match_tables(comparison.matches[step - 1]))
+
+
+def before(model: HMM, observations: Sequence[Any], sweep: str) -> Picture:
+    """The tree and the trellis before a sweep's first flow, with the old separators."""
+    comparison = compare(model, observations, sweep)
+    formula = "α" if sweep == "distribute" else "p(h)"
+    chain = [match for match in comparison.matches if match.on_chain]
+    old = {match.step: match.flow.separator_before.values for match in chain}
+    figure = _figure(model, observations, sweep, comparison, [], old, ("b", formula))
+    title = f"{_STAGES[sweep]}, before any flow: the old separators are {formula}"
+    figure.suptitle(title, x=0.01, y=0.99, ha="left")
+    return picture(figure, f"{title}.")
 
 
 def match_tables(match: Match) -> Markup:
@@ -66,8 +85,8 @@ def match_tables(match: Match) -> Markup:
     factors = {caption: Factor(states, _tidy(values)) for caption, values in numbers.items()}
     ((name, options),) = states.items()
     dead = [{name: state} for state, live in zip(options, match.live, strict=True) if not live]
-    verdict = "✓ They agree." if match.agrees else "✗ They differ."
-    verdict += " Shaded: the old separator is 0, so λ is 0." * bool(dead)
+    verdict = "✓ They agree" if match.agrees else "✗ They differ"
+    verdict += " where the old separator is positive. Shaded: it is 0, so λ is 0." if dead else "."
     both = stack(tables(factors, dict.fromkeys(list(numbers)[2:], dead)), message(verdict))
     return Markup(f'<div style="line-height:1.2">{both.html}</div>', both.alt)
 
@@ -81,17 +100,18 @@ def flow_stepper(models: Mapping[str, HMM], observations: Sequence[str]) -> Pane
         known = {str(symbol).lower(): symbol for symbol in model.symbols}
         if len(words) != length or not known.keys() >= set(words):
             return message(f"Type {length} observations, each one of: {', '.join(known)}.")
-        if step == 0:
-            return _before(model, length)
+        seen = [known[word] for word in words]
         try:
-            return flow_view(model, [known[word] for word in words], sweep, step)
+            return flow_view(model, seen, sweep, step) if step else before(model, seen, sweep)
         except ValueError as error:
             return message(str(error))
 
     text = widgets.Text(" ".join(observations), description="observed", continuous_update=False)
     sweep, model = choice("sweep", list(SWEEPS)), choice("model", models)
     flows = 2 * length - 2
-    return stepper(draw, flows + 1, start=length + 1, sweep=sweep, model=model, typed=text)
+    panel = stepper(draw, flows + 1, start=length + 1, sweep=sweep, model=model, typed=text)
+    panel.widget.children[0].children[2].description = "flow"  # here a step is a trellis column
+    return panel
 
 
 def agreement(model: HMM, observations: Sequence[Any]) -> Picture:
@@ -118,12 +138,15 @@ def agreement(model: HMM, observations: Sequence[Any]) -> Picture:
     return picture(figure, f"{title}. Two plots set the tree's numbers against the trellis's.")
 
 
-def _before(model: HMM, length: int) -> Markup:
-    tree = hmm_tree(model, length)
-    title = "Before any evidence, each separator holds a prior marginal"
-    chain = tree.edges[: length - 2]
-    priors = {f"b at step {i}": tree.initial.separator(*e) for i, e in enumerate(chain, start=2)}
-    return stack(junction_tree(tree, positions(tree), title=title), tables(priors))
+def _names(tree: JunctionTree) -> dict[Any, str]:
+    names: dict[Any, str] = {
+        i: label(last.replace("H", "C").replace("O", "D"))
+        for i, (_, last) in enumerate(tree.cliques)
+    }
+    for i, j in tree.edges:
+        if names[i][0] == names[j][0] == "C":
+            names[i, j] = "S" + names[min(i, j)][1:]
+    return names
 
 
 def _twins(tree: JunctionTree, holder: int) -> bool:
@@ -138,53 +161,77 @@ def _picture(
     if not 1 <= step <= len(comparison.matches):
         raise ValueError(f"This sweep has flows 1 to {len(comparison.matches)}, not {step}.")
     passed = comparison.matches[:step]
-    now, tree = passed[-1], hmm_tree(model, len(observations))
+    now = passed[-1]
     by_update = now.formulas[1] in _PLAIN
     formula, held = now.formulas[by_update], "λ" if by_update else "b*"
-    alike = [match for match in passed if match.on_chain == now.on_chain]
-
-    margins = {"left": 0.0, "right": 0.98, "top": 0.96, "bottom": 0.55}
-    figure, above = new_figure(size=(9, 4.9), margins=margins)
-    edges = [
-        (tree.structure.index(m.flow.source), tree.structure.index(m.flow.target)) for m in passed
-    ]
-    lit = dict.fromkeys(edges[:-1], BLUE) | {edges[-1]: ORANGE}
-    last = tree.structure.index(comparison.matches[-1].flow.target)
-    root = edges[0][0] if sweep == "distribute" else last
-    draw_tree(
-        above, tree.cliques, tree.edges, positions(tree),
-        lit_edges=lit, arrows=edges[-1:], colours={root: GREEN},
-    )  # fmt: skip
-
-    first, spacing = _columns(above)
-    for match in alike:
-        table = match.flow.update if by_update else match.flow.separator_after
-        figure.text(
-            first + spacing * (match.step - 1), 0.52, _written(table.values, "\n"),
-            ha="center", va="center", size=12, color=INK,
-            weight="bold" if match is now else "normal",
-        )  # fmt: skip
-    below = figure.add_axes((first - spacing / 2, 0.15, spacing * len(observations), 0.29))
-    shown = {match.step - 1 for match in alike}
-    leftward = formula == "β"
-    if now.on_chain:  # the recursion's first column is given, not computed
-        shown.add(len(observations) - 1 if leftward else 0)
-    draw_trellis(
-        below, _tidy(comparison.trellis[formula]), model.states, observations,
-        lit_step=now.step - 1, shown=shown, allowed=model.transition,
-        lit_from=("right" if leftward else "left") if now.on_chain else None,
-    )  # fmt: skip
-    for height, label in ((0.52, f"tree: {held}"), (0.44, f"trellis: {formula}")):
-        figure.text(0.01, height, label, va="center", size=13, weight="bold")
+    columns = {
+        match.step: (match.flow.update if by_update else match.flow.separator_after).values
+        for match in passed
+        if match.on_chain == now.on_chain
+    }
+    figure = _figure(model, observations, sweep, comparison, passed, columns, (held, formula))
 
     what = "update factor" if by_update else "separator"
     title = f"{_STAGES[sweep]}, flow {step}: the {what} is {formula} at step {now.step}"
     title += ", or 0" * (by_update and not now.live.all())
     figure.suptitle(title, x=0.01, y=0.99, ha="left")
-    ours = (now.flow.update if by_update else now.flow.separator_after).values
-    theirs = comparison.trellis[formula][now.step - 1]
-    numbers = [_written(side, ", ") for side in (ours, theirs)]
-    return picture(figure, f"{title}. The tree has {numbers[0]}; the trellis has {numbers[1]}.")
+    ours = _written(columns[now.step], ", ")
+    theirs = _written(comparison.trellis[formula][now.step - 1], ", ")
+    return picture(figure, f"{title}. The tree has {ours}; the trellis has {theirs}.")
+
+
+def _figure(
+    model: HMM,
+    observations: Sequence[Any],
+    sweep: str,
+    comparison: Comparison,
+    passed: Sequence[Match],
+    columns: Mapping[int, np.ndarray],
+    captions: tuple[str, str],
+) -> Figure:
+    """The tree with the `passed` flows lit, its numbers for some steps, and the trellis."""
+    tree, (held, formula) = hmm_tree(model, len(observations)), captions
+    now = passed[-1] if passed else None
+    m = len(model.states)
+    axis, trellis, numbers = 0.75, 0.55 + 0.35 * m, 0.15 + 0.2 * m  # inches, from the bottom up
+    height = axis + trellis + numbers + 2.4
+    top_of_trellis = (axis + trellis) / height
+    beside_numbers = top_of_trellis + numbers / 2 / height
+    margins = {"left": 0.0, "right": 0.98, "top": 1 - 0.3 / height, "bottom": 1 - 2.4 / height}
+    figure, above = new_figure(size=(9, height), margins=margins)
+
+    def edge(match: Match) -> tuple[int, int]:
+        return tree.structure.index(match.flow.source), tree.structure.index(match.flow.target)
+
+    flows = comparison.matches
+    root = edge(flows[0])[0] if sweep == "distribute" else edge(flows[-1])[1]
+    draw_tree(
+        above, tree.cliques, tree.edges, positions(tree), notes=_names(tree), colours={root: GREEN},
+        lit_edges={edge(match): ORANGE if match is now else BLUE for match in passed},
+        arrows=[edge(now)] if now else [],
+    )  # fmt: skip
+
+    first, spacing = _columns(above)
+    for step, values in columns.items():
+        figure.text(
+            first + spacing * (step - 1), beside_numbers, _written(values, "\n"),
+            ha="center", va="center", size=12, color=INK,
+            weight="bold" if now and step == now.step else "normal",
+        )  # fmt: skip
+    width = spacing * len(observations)
+    below = figure.add_axes((first - spacing / 2, axis / height, width, trellis / height))
+    shown = {step - 1 for step in columns}
+    leftward, recursing = formula == "β", now is not None and now.on_chain
+    if recursing:  # the recursion's first column is given, not computed
+        shown.add(len(observations) - 1 if leftward else 0)
+    draw_trellis(
+        below, _tidy(comparison.trellis[formula]), model.states, observations,
+        lit_step=now.step - 1 if now else None, shown=shown, allowed=model.transition,
+        lit_from=("right" if leftward else "left") if recursing else None,
+    )  # fmt: skip
+    figure.text(0.01, beside_numbers, f"tree: {held}", va="center", size=13, weight="bold")
+    figure.text(0.01, top_of_trellis, f"trellis: {formula}", va="center", size=13, weight="bold")
+    return figure
 
 
 def _tidy(values: np.ndarray) -> np.ndarray:

@@ -41,7 +41,7 @@ class TableDesk:
             arrows, description="Arrows", placeholder="rain, hose -> wet", rows=3
         )
         self.hidden = widgets.Text(description="Hidden", placeholder="kind = 2")
-        self.alpha = choice("Prior's alpha", [2, 1.1, 1.01])
+        self.alpha = choice("Dirichlet prior", [2, 1.1, 1.01])
         self.start = button("Fit", lambda: self._attempt(self._fit))
         self.bar = widgets.IntProgress(layout={"visibility": "hidden"})
         self.columns, self.status, self.screen = widgets.HTML(), widgets.HTML(), Screen()

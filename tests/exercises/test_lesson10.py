@@ -38,20 +38,6 @@ def test_the_quoted_answer_passes():
     assert check.boiler(0.471).status == "correct"
 
 
-def test_the_moves_are_a_clique_of_the_tree():
-    result = hmm.forward_backward(MODEL, SEEN)
-    moves = check.moves.reference(result.alpha[1], MODEL.transition, FITS[2], result.beta[2])
-    np.testing.assert_allclose(moves, TREE.propagate(EVIDENCE).joint("H2", "H3").values)
-
-
-def test_slips_with_the_moves():
-    def without_a_column(alpha, A, fit, beta):
-        return alpha * A * fit * beta / (alpha * A * fit * beta).sum()
-
-    assert says(check.moves(without_a_column), "column")
-    assert says(check.moves(lambda a, A, fit, b: np.outer(a, fit * b) * A), "total")
-
-
 def test_the_leftward_updates_are_those_of_the_other_tree():
     leaves = zip(TREE.cliques[4:], CHAIN + CHAIN[-1:], strict=True)
     other = JunctionTree(unroll(MODEL, 5), cliques=TREE.cliques, edges=[*pairwise(CHAIN), *leaves])

@@ -25,13 +25,24 @@ def test_slips_with_the_seeds(answer, words):
     assert says(check.seed_packets(answer), words)
 
 
-def test_slips_with_the_owl():
+def test_slips_with_the_badger():
     def step(model, night):
         return hmm.baum_welch(model, [night], 1).model.transition
 
     assert says(check.new_transition(lambda m, nights: step(m, np.concatenate(nights))), "joined")
     averaged = check.new_transition(lambda m, nights: sum(step(m, n) for n in nights) / len(nights))
     assert says(averaged, "averaged")
+
+
+def test_pooling_joints_for_posteriors_is_diagnosed():
+    def joints(model, nights):
+        counts = 0
+        for night in nights:
+            result, fits = hmm.forward_backward(model, night), model.emission.T[night]
+            counts += model.transition * (result.alpha[:-1].T @ (fits * result.beta)[1:])
+        return counts / counts.sum(axis=1, keepdims=True)
+
+    assert says(check.new_transition(joints), "that night's p(e)")
 
 
 def test_gene_counting_is_em_with_a_tied_table():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from course_utils import hmm
-from course_utils.sequence_models import unroll
+from course_utils.sequence_models import hmm_tree, unroll
 from course_utils.show import chain_queries
 from course_utils.show import equivalence as show
 
@@ -41,8 +41,30 @@ def test_the_trees_numbers_stand_over_the_same_numbers_in_the_trellis(sweep, flo
     assert min(abs(across(text) - across(ours)) for text in separators) < 2
 
 
+@pytest.mark.parametrize(
+    ("sweep", "day_two"),
+    [
+        ("collect leftward", "0.6\n0.4\n0"),
+        ("max-collect", "0.6\n0.4\n0"),
+        ("distribute", "0\n0.06\n0"),
+    ],
+)
+def test_each_sweep_starts_from_its_own_old_separators(sweep, day_two):
+    figure = show.before(MODEL, DIARY, sweep).figure
+    assert day_two in [text.get_text() for text in figure.texts]
+    column = [text.get_text() for text in figure.axes[1].texts if text.get_position()[0] == 1]
+    assert [text.strip() for text in column] == day_two.split()
+
+
+def test_the_tree_carries_the_names_of_the_proofs():
+    (axes,) = show.named_tree(hmm_tree(MODEL, 3), "title").figure.axes
+    across = {text.get_text(): text.get_position()[0] for text in axes.texts}
+    assert across["C₂"] == across["H₁ H₂"] < across["S₂"] < across["C₃"] == across["H₂ H₃"]
+    assert across["D₃"] == across["H₃ O₃"]
+
+
 def test_a_zero_in_the_old_separator_is_explained():
-    assert "old separator is 0" in show.flow_view(MODEL, DIARY, "distribute", 3).alt
+    assert "it is 0, so λ is 0" in show.flow_view(MODEL, DIARY, "distribute", 3).alt
 
 
 def test_a_flow_that_does_not_exist_is_refused():
