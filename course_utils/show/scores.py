@@ -36,12 +36,17 @@ _LAYOUT = {
 
 
 def score(
-    *voices: Melody, alt: str, colours: NoteMarks | None = None, labels: NoteMarks | None = None
+    *voices: Melody,
+    alt: str,
+    colours: NoteMarks | None = None,
+    labels: NoteMarks | None = None,
+    one_line: bool = False,
 ) -> Markup:
     """Engrave each voice on its own staff, in the metre and pickup of the first.
 
     `colours={3: "#D55E00"}` colours note 3 of the first voice, counting from 0, and
-    `labels={(1, 0): "IV"}` writes under the first note of the second voice.
+    `labels={(1, 0): "IV"}` writes under the first note of the second voice. With `one_line`,
+    the music shrinks to fit the page instead of wrapping.
     """
     check_voices(voices)
     notes = sum(map(len, voices))
@@ -49,6 +54,7 @@ def score(
         raise ValueError(f"There are {notes} notes to engrave, and the limit is {MOST_NOTES}.")
     musicxml = to_musicxml(voices, colours=_marks(colours, voices), labels=_marks(labels, voices))
     engraver = _engraver()
+    engraver.setOptions({"breaks": "none" if one_line else "auto"})
     engraver.resetXmlIdSeed(1)
     if not engraver.loadData(musicxml):
         raise ValueError("These notes cannot be engraved. Try simpler durations.")
@@ -62,10 +68,12 @@ def play(
     tempo: float = 120,
     colours: NoteMarks | None = None,
     labels: NoteMarks | None = None,
+    one_line: bool = False,
 ) -> Markup:
     """The `score`, with its `sound` beneath it."""
     player = sound(*voices, alt=alt, tempo=tempo)
-    return Markup(stack(score(*voices, alt=alt, colours=colours, labels=labels), player).html, alt)
+    staves = score(*voices, alt=alt, colours=colours, labels=labels, one_line=one_line)
+    return Markup(stack(staves, player).html, alt)
 
 
 def _marks(marks: NoteMarks | None, voices: Sequence[Melody]) -> Marks:

@@ -1,0 +1,122 @@
+"""Checks for lesson 15, Harmonize like Bach."""
+
+from itertools import product
+
+import numpy as np
+
+from course_utils.exercises.checking import FunctionCheck, ValueCheck
+
+# For C, F and G in the middle bar: the move in from C, the note D, and the move out to C.
+_IN, _NOTE, _OUT = np.array([0.5, 0.3, 0.2]), np.array([0.1, 0.1, 0.4]), np.array([0.5, 0.4, 0.8])
+
+
+def _share_of_g(weights: np.ndarray) -> float:
+    return float(weights[2] / weights.sum())
+
+
+busker = ValueCheck(
+    expected=_share_of_g(_IN * _NOTE * _OUT),
+    praise="The rarest move out of C wins, on the strength of the note and of what follows.",
+    advice="For each middle chord, multiply the move in, the note and the move out. Normalize.",
+    mistakes={
+        "That is the filtered answer. The pinned third bar is evidence too.": (
+            _share_of_g(_IN * _NOTE)
+        ),
+        "You have left out the note that she sings.": _share_of_g(_IN * _OUT),
+        "You have left out the move from the first bar.": _share_of_g(_NOTE * _OUT),
+        "That is G's weight. Divide by the total for all three chords.": (_IN * _NOTE * _OUT)[2],
+    },
+)
+
+
+def _posterior(
+    start: np.ndarray, transition: np.ndarray, fits: np.ndarray, step: int, state: int
+) -> float:
+    weights = _path_weights(start, transition, fits)
+    return float(weights.take(state, axis=step).sum() / weights.sum())
+
+
+def _path_weights(start: np.ndarray, transition: np.ndarray, fits: np.ndarray) -> np.ndarray:
+    """p(path, outputs), with an axis for each step."""
+    weights = start * fits[0]
+    for row in fits[1:]:
+        weights = weights[..., None] * transition * row
+    return weights
+
+
+def _without(fits: np.ndarray, state: int) -> np.ndarray:
+    fits[:, state] = 0
+    return fits
+
+
+def _song(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    m, length = int(rng.integers(3, 5)), int(rng.integers(3, 6))
+    start, transition = rng.dirichlet(np.ones(m)), rng.dirichlet(np.ones(m), size=m)
+    return start, transition, rng.uniform(0.1, 1, (length, m)).round(2), int(rng.integers(m))
+
+
+def _avoids(start: np.ndarray, transition: np.ndarray, fits: np.ndarray, chord: int) -> float:
+    whole = _path_weights(start, transition, fits).sum()
+    return float(_path_weights(start, transition, _without(fits, chord)).sum() / whole)
+
+
+chance_without = FunctionCheck(
+    reference=_avoids,
+    case=_song,
+    praise="A question about the whole path took just two forward passes.",
+    mistakes={
+        "That is the joint probability with the melody. Divide by p(melody).": (
+            lambda start, a, fits, chord: _path_weights(start, a, _without(fits, chord)).sum()
+        ),
+        "You multiplied each beat's own chance, but the beats are not independent.": (
+            lambda start, a, fits, chord: np.prod(
+                [1 - _posterior(start, a, fits, step, chord) for step in range(len(fits))]
+            )
+        ),
+        "That is the chance that the chord does appear.": lambda *song: 1 - _avoids(*song),
+        "That is the log of the answer.": lambda *song: np.log(_avoids(*song)),
+    },
+)
+
+
+def _tour(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    towns, nights = int(rng.integers(3, 5)), int(rng.integers(3, 6))
+    return rng.uniform(0, 3, (nights, towns)).round(2), rng.uniform(0, 3, (towns, towns)).round(2)
+
+
+def _bills(inns: np.ndarray, fares: np.ndarray) -> np.ndarray:
+    routes = np.array(list(product(range(len(fares)), repeat=len(inns))))
+    beds = inns[np.arange(len(inns)), routes].sum(axis=1)
+    return beds + fares[routes[:, :-1], routes[:, 1:]].sum(axis=1)
+
+
+def _log_z(inns: np.ndarray, fares: np.ndarray) -> float:
+    return float(np.log(np.exp(-_bills(inns, fares)).sum()))
+
+
+def _log_totals(fares: np.ndarray) -> np.ndarray:
+    return np.log(np.exp(-fares).sum(axis=1))
+
+
+log_z = FunctionCheck(
+    reference=_log_z,
+    case=_tour,
+    praise="With Z, any table of costs is a distribution that you can sample and query.",
+    mistakes={
+        "An even start divides every route by the number of towns. Give that back.": (
+            lambda inns, fares: _log_z(inns, fares) - np.log(len(fares))
+        ),
+        "No fare is paid after the last night, so the last row needs no row totals.": (
+            lambda inns, fares: _log_z(np.vstack([inns[:-1], inns[-1] - _log_totals(fares)]), fares)
+        ),
+        "Normalizing the rows changed the weights. Put the row totals into the likelihoods.": (
+            lambda inns, fares: _log_z(inns, fares + _log_totals(fares)[:, None])
+        ),
+        "That is the best route alone. Z sums over them all.": (
+            lambda inns, fares: -_bills(inns, fares).min()
+        ),
+        "The fares are transposed. The row is the town that you leave.": (
+            lambda inns, fares: _log_z(inns, fares.T)
+        ),
+    },
+)

@@ -1,0 +1,55 @@
+"""A melody cut into beats, each of which will carry one chord."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import replace
+from fractions import Fraction
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from course_utils.music.melody import Melody, bar_length, exact
+
+_SLIVER = Fraction(1, 8)  # a scrap of a beat this short gets no chord of its own
+
+
+class Beat(NamedTuple):
+    length: Fraction
+    place: int  # in its bar, counting from 0
+    note: int  # which note of the melody is sounding as it begins
+    pitch: int  # that note's pitch
+    lowest: int  # the melody's lowest pitch before the next beat
+
+
+def beats_of(melody: Melody) -> list[Beat]:
+    """A beat is a quarter note, or a dotted quarter in 3/8, 6/8, 9/8 and 12/8."""
+    beat = Fraction(3, 2) if melody.metre in ("3/8", "6/8", "9/8", "12/8") else Fraction(1)
+    bar = bar_length(melody.metre)
+    ends = list(accumulate(map(exact, melody.durations)))
+    time = -(-exact(melody.pickup) % bar)  # where the first bar would begin, were it full
+    starts, places = [Fraction(0)], [int(-time // beat)]
+    while time < ends[-1]:
+        for place in range(-(-bar // beat)):
+            if _SLIVER < time + place * beat < ends[-1] - _SLIVER:
+                starts.append(time + place * beat)
+                places.append(place)
+        time += bar
+    last_onset = ends[-1] - exact(melody.durations[-1])
+    if starts[-1] < last_onset:  # the last note needs a chord, even if it falls between beats
+        if len(starts) > 1 and last_onset - starts[-1] < _SLIVER:
+            del starts[-1], places[-1]
+        starts.append(last_onset)
+        places.append(places[-1])
+    found = []
+    for (start, end), place in zip(pairwise([*starts, ends[-1]]), places, strict=True):
+        first, last = bisect_right(ends, start), bisect_left(ends, end)
+        pitches = melody.pitches[first : last + 1]
+        found.append(Beat(end - start, place, first, pitches[0], min(pitches)))
+    return found
+
+
+def opening(melody: Melody, length: float) -> Melody:
+    """The melody's first `length` quarter notes."""
+    ends = [Fraction(0), *accumulate(map(exact, melody.durations))]
+    count = max(bisect_left(ends[:-1], exact(length) - _SLIVER), 1)
+    last = min(ends[count], exact(length)) - ends[count - 1]
+    durations = (*melody.durations[: count - 1], float(last))
+    return replace(melody, pitches=melody.pitches[:count], durations=durations)

@@ -1,0 +1,53 @@
+"""Keys, and the twelve chords of each mode. Notes count semitones above the key note."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from course_utils.music.melody import note_name, note_number
+
+DEGREES = ("1", "♭2", "2", "♭3", "3", "4", "♯4", "5", "♭6", "6", "♭7", "7")
+
+# Each chord lists its root, third and fifth, and then any seventh. The home chord comes first.
+CHORDS: dict[str, dict[str, tuple[int, ...]]] = {
+    "major": {
+        "I": (0, 4, 7), "ii": (2, 5, 9), "iii": (4, 7, 11), "IV": (5, 9, 0),
+        "V": (7, 11, 2), "V7": (7, 11, 2, 5), "vi": (9, 0, 4), "vii°": (11, 2, 5),
+        "II": (2, 6, 9), "III": (4, 8, 11), "VI": (9, 1, 4), "♭VII": (10, 2, 5),
+    },
+    "minor": {
+        "i": (0, 3, 7), "ii°": (2, 5, 8), "III": (3, 7, 10), "iv": (5, 8, 0),
+        "V": (7, 11, 2), "V7": (7, 11, 2, 5), "VI": (8, 0, 3), "vii°": (11, 2, 5),
+        "I": (0, 4, 7), "IV": (5, 9, 0), "v": (7, 10, 2), "VII": (10, 2, 5),
+    },
+}  # fmt: skip
+
+
+@dataclass(frozen=True, repr=False)
+class Key:
+    """`tonic` is the key note, in semitones above C."""
+
+    tonic: int
+    mode: str
+
+    def __post_init__(self) -> None:
+        if self.tonic not in range(12) or self.mode not in CHORDS:
+            raise ValueError("A key needs a tonic from 0 to 11, and the mode 'major' or 'minor'.")
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        words = str(name).split()
+        if len(words) != 2 or words[1].lower() not in CHORDS:
+            raise ValueError(f"{name!r} is not a key. Write one such as 'G major' or 'F# minor'.")
+        return cls(note_number(words[0]) % 12, words[1].lower())
+
+    @property
+    def sharps(self) -> int:
+        """The key signature, from five flats to six sharps."""
+        relative_major = self.tonic + 3 * (self.mode == "minor")
+        return (7 * relative_major + 5) % 12 - 5
+
+    def __repr__(self) -> str:
+        return f"{note_name(60 + self.tonic, self.sharps)[:-1]} {self.mode}"
+
+
+KEYS = tuple(Key(tonic, mode) for mode in CHORDS for tonic in range(12))

@@ -1,0 +1,53 @@
+"""Bach's settings of hymn tunes, with the chord that music21 hears on each beat."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from course_utils.music.chords import Key
+from course_utils.paths import DATA
+
+FILE = DATA / "chorale_chords.csv"
+UNLABELLED = "?"
+
+
+@dataclass(frozen=True, repr=False)
+class Setting:
+    """One chorale. Settings of the same melody have the same `tune`.
+
+    notes:  the soprano on each beat, in semitones above the key note, from 0 to 11.
+    chords: each beat's name in `CHORDS`, or None.
+    """
+
+    name: str
+    tune: str
+    key: Key
+    notes: tuple[int, ...]
+    chords: tuple[str | None, ...]
+
+    def __repr__(self) -> str:
+        return f"Setting {self.name}: {len(self.notes)} beats in {self.key}"
+
+
+@cache
+def bach_settings() -> tuple[Setting, ...]:
+    return tuple(
+        Setting(
+            name,
+            tune,
+            Key.named(key),
+            tuple(map(int, notes.split())),
+            tuple(None if chord == UNLABELLED else chord for chord in chords.split()),
+        )
+        for name, tune, key, notes, chords in pd.read_csv(FILE).to_numpy()
+    )
+
+
+def split() -> tuple[list[Setting], list[Setting]]:
+    """The settings to train on, and those held out: every setting of a fifth of the tunes."""
+    settings = bach_settings()
+    tunes = sorted({setting.tune for setting in settings})
+    held = set(np.random.default_rng(0).permutation(tunes)[: len(tunes) // 5])
+    return [s for s in settings if s.tune not in held], [s for s in settings if s.tune in held]

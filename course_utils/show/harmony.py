@@ -1,0 +1,152 @@
+"""Lesson 15's scores and figures."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Mapping, Sequence
+from itertools import accumulate, groupby
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import MultipleLocator
+
+from course_utils.music.beats import beats_of, opening
+from course_utils.music.chorales import read_chorale
+from course_utils.music.chords import CHORDS, DEGREES
+from course_utils.music.harmonizing import Harmony
+from course_utils.music.melody import exact
+from course_utils.music.settings import UNLABELLED, Setting
+from course_utils.show import figures, scores
+from course_utils.show.figures import BLUE, GREY, INK, ORANGE, PALE, RED, new_figure, picture
+from course_utils.show.views import Markup, Picture
+
+TEMPO = 150
+_BEATS_IN_A_LINE = 36
+_FILLS = {"I": figures.SKY, "V": ORANGE, "V7": ORANGE, "IV": figures.GREEN, "ii": figures.PURPLE}
+
+
+def bach(setting: Setting, beats: int) -> Markup:
+    """The opening of a chorale, with each beat's label under the bass."""
+    chorale = read_chorale(setting.name)
+    chords = [chord or UNLABELLED for chord in setting.chords[:beats]]
+    notes = chorale.note_numbers[:beats, 3].tolist()
+    labels = {(3, note): chords[notes.index(note)] for note in notes}
+    voices = [opening(voice, beats) for voice in chorale.voices]
+    alt = f"The opening of {setting.name}, in {setting.key}: {' '.join(chords)}"
+    return scores.play(*voices, alt=alt, tempo=100, labels=labels)
+
+
+def choir(harmony: Harmony, tempo: float = TEMPO, pinned: Collection[int] = ()) -> Markup:
+    """Four staves and their sound. Each new chord is named, and a pinned beat's bass is red."""
+    bass_ends = list(accumulate(map(exact, harmony.voices[3].durations)))
+    lengths = [beat.length for beat in beats_of(harmony.voices[0])]
+    middles = (end - length / 2 for end, length in zip(accumulate(lengths), lengths, strict=True))
+    places = [(3, bisect_right(bass_ends, middle)) for middle in middles]
+    labels = {places[beat]: chord for chord, beat, _ in _runs(harmony.chords)}
+    colours = {places[beat]: RED for beat in pinned}
+    alt = f"Four voices sing {harmony}"
+    return scores.play(
+        *harmony.voices,
+        alt=alt,
+        tempo=tempo,
+        labels=labels,
+        colours=colours,
+        one_line=len(lengths) <= _BEATS_IN_A_LINE,
+    )
+
+
+def tables(transition: np.ndarray, emission: np.ndarray) -> Picture:
+    """The two tables of the major keys' model."""
+    names = list(CHORDS["major"])
+    figure, (left, right) = new_figure(1, 2, size=(10, 4.4))
+    for axes, table, columns in ((left, transition, names), (right, emission, DEGREES)):
+        image = axes.imshow(table, vmin=0, vmax=0.7, aspect="auto")
+        axes.set_xticks(range(len(columns)), columns, size=11)
+        axes.set_yticks(range(len(names)), names)
+    left.set(title="A: where each chord goes", xlabel="next chord", ylabel="chord")
+    right.set(title="B: each emits its own notes", xlabel="degree of the melody's note")
+    figure.colorbar(image, label="probability")
+    sequels = (transition - np.diag(transition.diagonal())).argmax(axis=1)
+    moves = ", ".join(f"{name} to {names[j]}" for name, j in zip(names, sequels, strict=True))
+    return picture(figure, f"The transition and emission tables. The likeliest changes: {moves}.")
+
+
+def beliefs(
+    posterior: np.ndarray, chords: Sequence[str], title: str, height: float = 4.0
+) -> Picture:
+    """Each major-key chord's chance at each beat, with one path drawn over them."""
+    names, beats = list(CHORDS["major"]), np.arange(len(chords))
+    margins = {"left": 0.08, "right": 0.99, "top": 1 - 0.4 / height, "bottom": 0.55 / height}
+    figure, axes = new_figure(size=(10, height), margins=margins)
+    axes.imshow(posterior.T, vmin=0, vmax=1, aspect="auto")
+    path = [names.index(chord) for chord in chords]
+    axes.plot(beats, path, "o-", color=ORANGE, markersize=5, linewidth=1.2)
+    axes.set_yticks(range(len(names)), names, size=11)
+    axes.xaxis.set_major_locator(MultipleLocator(4))
+    axes.set(title=title, ylabel="chord")
+    axes.set_xlabel("beat (shade: the posterior, from white for 0 to navy for 1; line: Viterbi)")
+    return picture(figure, f"{title}. A map of the posterior. The best path: {' '.join(chords)}.")
+
+
+def paths(rows: Mapping[str, Sequence[str]], title: str) -> Picture:
+    """Harmonies of one melody, as ribbons of chords."""
+    figure, axes = new_figure(size=(10, 1.2 + 0.42 * len(rows)))
+    for height, chords in enumerate(rows.values()):
+        for chord, beat, length in _runs(chords):
+            fill = _FILLS.get(chord, PALE)
+            axes.barh(height, length, 0.84, beat - 0.5, color=fill, edgecolor="white", alpha=0.6)
+            size = 12 if len(chord) <= 2 * length else 9
+            axes.text(beat + (length - 1) / 2, height, chord, ha="center", va="center", size=size)
+    axes.set_yticks(range(len(rows)), list(rows))
+    axes.xaxis.set_major_locator(MultipleLocator(4))
+    axes.set(title=title, xlabel="beat", ylim=(len(rows) - 0.5, -0.5))
+    axes.margins(x=0)
+    changes = ", ".join(f"{name} {len(_runs(chords)) - 1}" for name, chords in rows.items())
+    return picture(figure, f"{title}. Ribbons of chords. Changes of chord: {changes}.")
+
+
+def validation(table: pd.DataFrame, title: str) -> Picture:
+    """Scores with a row for each pseudo-count and a column for each order."""
+    figure, axes = new_figure(size=(9, 4))
+    for (order, column), marker in zip(table.items(), "os^", strict=False):
+        axes.plot(table.index, column.to_numpy(), marker=marker, label=f"order {order}")
+    axes.set(title=title, xscale="log", xlabel="pseudo-count")
+    axes.set_ylabel("log p(chords | melody), a beat")
+    axes.set_xticks(table.index, [f"{count:g}" for count in table.index])
+    axes.minorticks_off()
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    peaks = ", ".join(f"order {order} {column.max():.2f}" for order, column in table.items())
+    return picture(figure, f"{title}. Cross-validated score against pseudo-count. Peaks: {peaks}.")
+
+
+def duel(baseline: np.ndarray, chain: np.ndarray) -> Picture:
+    """The share of chords that each of two models gets right, with a dot for each chorale."""
+    figure, axes = new_figure(size=(6.5, 4.6))
+    axes.axline((50, 50), slope=1, color=GREY, linestyle="--", linewidth=1.2, label="a draw")
+    axes.plot(100 * baseline, 100 * chain, "o", color=BLUE, alpha=0.7, label="a chorale")
+    title = f"The HMM wins on {np.sum(chain > baseline)} of {len(chain)} chorales"
+    axes.set(title=title, xlabel="chords right with no transitions (%)")
+    axes.set_ylabel("chords right with the HMM (%)")
+    axes.legend(loc="lower right")
+    return picture(figure, f"{title}, and loses on {np.sum(chain < baseline)}. A scatter plot.")
+
+
+def part_writing(table: pd.DataFrame, title: str) -> Picture:
+    """Rows of `voicing.smoothness`, one for each way of writing the parts."""
+    figure, (left, right) = new_figure(1, 2, size=(10, 3.6), sharey=True)
+    leaps = table[["alto", "tenor", "bass"]].mean(axis=1)
+    colours = [INK if name == "Bach" else BLUE for name in table.index]
+    for axes, values in ((left, leaps), (right, table["parallels"])):
+        axes.bar_label(axes.barh(table.index, values, color=colours), fmt="%.1f", padding=3)
+        axes.margins(x=0.15)
+    left.invert_yaxis()
+    left.set_xlabel("mean leap of the lower voices (semitones)")
+    right.set_xlabel("parallels in 100 moves")
+    figure.suptitle(title)
+    rows = zip(table.index, leaps, table["parallels"], strict=True)
+    listed = "; ".join(f"{name} {leap:.1f} and {count:.1f}" for name, leap, count in rows)
+    return picture(figure, f"{title}. Bars of mean leap and of parallels: {listed}.")
+
+
+def _runs(chords: Sequence[str]) -> list[tuple[str, int, int]]:
+    """Each stretch of one chord, as (chord, first beat, length)."""
+    stretches = [list(beats) for _, beats in groupby(range(len(chords)), chords.__getitem__)]
+    return [(chords[beats[0]], beats[0], len(beats)) for beats in stretches]
