@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from html import escape
+from itertools import accumulate
 
 import ipywidgets as widgets
 
@@ -124,7 +125,7 @@ def library(mystery: str) -> Panel:
 
 
 def passage(book: str, length: int, fraction: float, phrase: str, spaces: bool) -> str:
-    """`length` characters from `phrase` on, or from the word that is `fraction` of the way in."""
+    """The whole words that fit in `length` characters, from `phrase` or `fraction` of the way."""
     text = " " + cipher.simplify(book)
     if phrase.strip():
         wanted = cipher.simplify(phrase)
@@ -133,8 +134,11 @@ def passage(book: str, length: int, fraction: float, phrase: str, spaces: bool) 
             raise ValueError("Those words are not in this book. Try others, or empty the box.")
     else:
         start = text.rfind(" ", 0, 1 + int(fraction * max(0, len(text) - 2 * length)))
-    rest = text[start + 1 :]
-    return (rest if spaces else rest.replace(" ", ""))[:length].strip()
+    # A cut-off word is not English, and would mislead the word model.
+    words = text[start:].split()[:length]
+    ends = accumulate(len(word) + spaces for word in words)
+    fitting = [word for word, end in zip(words, ends, strict=True) if end - spaces <= length]
+    return (" " if spaces else "").join(fitting)
 
 
 @lru_cache(maxsize=16)
@@ -189,6 +193,8 @@ class Inbox(_Desk):
         self.children = [self.text, row(self.symbols, self.go), self.screen]
 
     def work(self) -> View:
+        if self.symbols.value is str and not cipher.simplify(self.text.value):
+            return message("There are no letters here. For other symbols, use the menu above.")
         solution = cipher.solve(self.symbols.value(self.text.value))
         return stack(
             _texts({"Reading": solution.plaintext}),

@@ -30,6 +30,11 @@ _SHOWN, _LINE = 400, 40  # characters of a reading, in all and on one line
 _SAME_SCORE = 1e-6
 _DANCERS_IN_A_ROW = 29
 _SPACES = {True: "spaces kept", False: "spaces removed"}
+_METHODS = {
+    "solver": "full solver",
+    "bigrams": "bigram attack",
+    "subbreaker": "subbreaker, a published 4-gram solver that ignores spaces",
+}
 
 
 def frequencies(title: str, counts: np.ndarray, text: str) -> Picture:
@@ -105,13 +110,20 @@ def score_curves(title: str, traces: Sequence[Trace[str]], true_score: float) ->
 
 def accuracy(title: str, table: pd.DataFrame) -> Picture:
     """Wrong letters against length. The columns are those of data/cipher_accuracy.csv."""
-    figure, panels = new_figure(1, 2, size=(10, 4.8), sharey=True)
+    figure, panels = new_figure(1, 2, size=(10, 5), sharex=True, sharey=True)
     lengths, methods = sorted(set(table.characters)), list(dict.fromkeys(table.method))
+    names = {method: _METHODS.get(method, method) for method in methods}
+    passages = table.groupby("method").passages.min()
+    summary = []
     for axes, (spaces, name) in zip(panels, _SPACES.items(), strict=True):
         for method, marker in zip(methods, cycle("osD^vP")):
             rows = table[(table.method == method) & (table.spaces == spaces)]
             rows = rows.sort_values("characters")
-            axes.plot(rows.characters, rows.wrong_percent, marker=marker, label=literal(method))
+            label = literal(f"{names[method]} ({passages[method]} passages a point)")
+            axes.plot(rows.characters, rows.wrong_percent, marker=marker, label=label)
+            points = zip(rows.wrong_percent, rows.characters, strict=True)
+            listed = ", ".join(f"{wrong:.1f}% at {length}" for wrong, length in points)
+            summary.append(f"{method}, {name}: {listed}")
         axes.set_xscale("log")
         axes.set_xticks(lengths, lengths)
         axes.set(title=name, xlabel="characters in the message")
@@ -121,9 +133,9 @@ def accuracy(title: str, table: pd.DataFrame) -> Picture:
     for axes in panels:
         axes.minorticks_off()
         axes.grid(axis="y", color=PALE)
-    figure.legend(handles=panels[0].lines, loc="outside lower center", ncols=3)
+    figure.legend(handles=panels[0].lines, loc="outside lower center")
     figure.suptitle(literal(title))
-    return picture(figure, f"{title}. Wrong letters against length for {', '.join(methods)}.")
+    return picture(figure, f"{title}. Wrong letters against length. {'; '.join(summary)}.")
 
 
 def verdict(secret: str, solution: Solution, truth: str, pinned: Collection[str] = ()) -> Picture:

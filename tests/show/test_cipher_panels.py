@@ -38,11 +38,19 @@ def test_a_passage_of_the_hound_is_cracked_and_played(library, tmp_path):
 
 @pytest.mark.parametrize("fraction", [0, 0.5, 1])
 @pytest.mark.parametrize("spaces", [True, False])
-def test_a_passage_has_its_length_anywhere_in_the_book(fraction, spaces):
+def test_a_passage_nearly_fills_its_length_anywhere_in_the_book(fraction, spaces):
     text = panels.passage(MYSTERY, 400, fraction, "", spaces)
     whole = cipher.simplify(MYSTERY)
-    assert len(text) in (399, 400)
-    assert " " + text in " " + whole if spaces else text in whole.replace(" ", "")
+    assert 400 - max(map(len, whole.split())) <= len(text) <= 400
+    assert f" {text} " in f" {whole} " if spaces else text in whole.replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("length", "spaces", "expected"),
+    [(9, True, "the whole"), (16, True, "the whole"), (15, False, "thewholevillage")],
+)
+def test_a_passage_ends_on_a_whole_word(length, spaces, expected):
+    assert panels.passage(NOTE, length, 0, "", spaces) == expected
 
 
 def test_guesses_become_pins():
@@ -76,6 +84,10 @@ def test_the_inbox_reads_each_kind_of_symbol(kind, text):
     desk = panels.Inbox(text)
     desk.symbols.index = kind
     assert NOTE in desk.press().alt
+
+
+def test_numbers_pasted_as_letters_are_sent_to_the_menu():
+    assert "use the menu" in panels.inbox("20 8 5 / 5 14 4").still.alt
 
 
 def test_pasted_markup_stays_text():

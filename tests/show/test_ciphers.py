@@ -57,7 +57,10 @@ def test_accuracy_has_a_panel_with_spaces_and_one_without():
         [("a", True, 64, 1.0), ("a", True, 32, 5.0), ("a", False, 32, 40.0), ("b", False, 64, 0.0)],
         columns=["method", "spaces", "characters", "wrong_percent"],
     )
-    kept, removed = ciphers.accuracy("Title", table).figure.axes
+    drawn = ciphers.accuracy("Title", table.assign(passages=[200, 200, 200, 8]))
+    kept, removed = drawn.figure.axes
+    assert "a, spaces kept: 5.0% at 32, 1.0% at 64" in drawn.alt
+    assert kept.lines[1].get_label() == "b (8 passages a point)"
     assert [line.get_xydata().tolist() for line in kept.lines] == [[[32, 5], [64, 1]], []]
     assert [line.get_xydata().tolist() for line in removed.lines] == [[[32, 40]], [[64, 0]]]
 
