@@ -109,9 +109,8 @@ def flow_stepper(models: Mapping[str, HMM], observations: Sequence[str]) -> Pane
     text = widgets.Text(" ".join(observations), description="observed", continuous_update=False)
     sweep, model = choice("sweep", list(SWEEPS)), choice("model", models)
     flows = 2 * length - 2
-    panel = stepper(draw, flows + 1, start=length + 1, sweep=sweep, model=model, typed=text)
-    panel.widget.children[0].children[2].description = "flow"  # here a step is a trellis column
-    return panel
+    controls = {"sweep": sweep, "model": model, "typed": text}
+    return stepper(draw, flows + 1, start=length + 1, label="flow", **controls)
 
 
 def agreement(model: HMM, observations: Sequence[Any]) -> Picture:

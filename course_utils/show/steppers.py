@@ -9,12 +9,17 @@ from course_utils.show.views import View
 
 
 def stepper(
-    draw: Callable[..., View], count: int, *, start: int = 0, **controls: widgets.Widget
+    draw: Callable[..., View],
+    count: int,
+    *,
+    start: int = 0,
+    label: str = "step",
+    **controls: widgets.Widget,
 ) -> Panel:
     """Show `draw(step, name=control.value, ...)` for steps 0 to `count - 1`, from `start`."""
     if not 0 <= start < count:
         raise ValueError(f"A stepper of {count} step(s) cannot start at step {start}.")
-    step = slider("step", 0, count - 1, start)
+    step = slider(label, 0, count - 1, start)
 
     def move(by: int) -> None:
         step.value += by  # the slider stops at its ends
