@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/installed
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: lab setup test test-browser lint save site bench pins
+.PHONY: lab setup test test-browser lint save slides site bench pins
 
 lab: $(READY)
 	$(BIN)/jupyter lab --ServerApp.root_dir=. notebooks/00_start_here.ipynb
@@ -24,6 +24,10 @@ lint: $(READY)
 # make save LESSONS="01 04"
 save: $(READY)
 	$(BIN)/python -m scripts.save_lessons $(LESSONS)
+
+# make slides LESSONS="03 04"
+slides: $(READY)
+	$(BIN)/python -m scripts.paginate_slides $(LESSONS)
 
 # Needs npm, which fetches MathJax once.
 site: $(READY)

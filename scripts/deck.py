@@ -1,0 +1,131 @@
+"""How a lesson looks in jupyterlab-deck, and how much of the screen each slide takes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from playwright.sync_api import ViewportSize
+
+from scripts.lab import Lab
+
+SCREEN: ViewportSize = {"width": 1920, "height": 1080}
+
+# jupyterlab-fonts, which comes with the deck, turns this notebook metadata into CSS.
+# `&` is the notebook's panel, which has the class jp-Deck only while it is presented.
+STYLE_KEY = "@deathbeds/jupyterlab-fonts"
+RULES = {
+    "&.jp-Deck": {
+        "--jp-code-font-size": "21px",
+        "--jp-content-font-size1": "28px",
+        "--jp-content-font-size2": "30px",
+        "--jp-content-font-size3": "36px",
+        "--jp-content-font-size4": "44px",
+        "--jp-content-font-size5": "56px",
+        "--jp-content-heading-margin-top": "0.4em",
+        "--jp-content-heading-margin-bottom": "0.5em",
+        "--jp-content-line-height": "1.4",
+        "justify-content": "flex-start",
+    },
+    "&.jp-Deck .jp-Cell": {"box-shadow": "none !important", "outline": "none !important"},
+    "&.jp-Deck .jp-Cell.jp-deck-mod-onscreen": {"padding-top": "14px"},
+    "&.jp-Deck .jp-Cell-outputArea": {
+        "--jp-code-font-size": "16px",
+        "--jp-content-font-size1": "16px",
+        "--jp-ui-font-size1": "15px",
+        "--jp-widgets-font-size": "15px",
+        "zoom": "1.35",
+    },
+    "&.jp-Deck .jp-Cell-outputWrapper": {"margin-top": "8px"},
+    "&.jp-Deck .jp-Cell-outputArea img": {"max-height": "520px", "object-fit": "contain"},
+    "&.jp-Deck .jp-RenderedMarkdown p": {"margin-bottom": "0.6em"},
+    "&.jp-Deck .jp-RenderedMarkdown pre code": {"font-size": "23px"},
+    "&.jp-Deck .jp-RenderedMarkdown table": {"font-size": "22px"},
+    "&.jp-Deck .jp-RenderedMarkdown :is(td, th)": {"padding": "0.25em 0.6em"},
+    "&.jp-Deck :is(.jp-Collapser, .jp-collapseHeadingButton)": {"display": "none"},
+    "&.jp-Deck .jp-WindowedPanel-outer::after": {"display": "none"},
+    "body[data-jp-deck-mode]:has(&.jp-Deck) .jp-LabShell": {
+        "background": "var(--jp-layout-color0)"
+    },
+}
+STYLE = {"styles": {":root": RULES}}
+
+_READY = """() => {
+    const page = document.querySelector('.jp-Deck .jp-Notebook');
+    const panels = [...document.querySelectorAll('[data-mime-type$="widget-view+json"]')];
+    return page?.querySelector('.jp-deck-mod-onscreen')
+        && panels.every(panel => panel.querySelector('.lm-Widget'));
+}"""
+
+_LAST_CELLS = """() => {
+    const last = [];
+    jupyterapp.shell.currentWidget.content.widgets.forEach((cell, index) => {
+        const type = cell.model.getMetadata('slideshow')?.slide_type;
+        if (type === 'slide' || index === 0) last.push(index);
+        else if (type !== 'skip') last[last.length - 1] = index;
+    });
+    return last;
+}"""
+
+_SHOW = """async index => {
+    const notebook = jupyterapp.shell.currentWidget.content;
+    notebook.activeCellIndex = index;
+    const cells = notebook.widgets.filter(cell => cell.hasClass('jp-deck-mod-onscreen'));
+    const within = selector => cells.flatMap(cell => [...cell.node.querySelectorAll(selector)]);
+    within('details').forEach(fold => { fold.open = true; });
+    const page = notebook.node.querySelector('.jp-WindowedPanel-viewport');
+    // Editors lay themselves out a frame after they appear.
+    let height;
+    do {
+        height = page.offsetHeight;
+        await new Promise(requestAnimationFrame);
+        await new Promise(setTimeout);
+    } while (height !== page.offsetHeight || within('img').some(image => !image.complete));
+    const boxes = within('.cm-scroller, .jp-OutputArea-output, .jp-RenderedMarkdown, '
+        + '.widget-box, pre, mjx-container[display]');
+    return {
+        cells: cells.map(cell => notebook.widgets.indexOf(cell)),
+        height,
+        hidden_width: Math.max(...[page, ...boxes].map(box => box.scrollWidth - box.clientWidth)),
+        has_controls: within('.jupyter-widgets').length > 0,
+    };
+}"""
+
+
+@dataclass(frozen=True)
+class Slide:
+    """One slide, with every cell revealed and every fold open. Lengths are in pixels."""
+
+    cells: list[int]
+    height: int
+    hidden_width: int  # how far its widest part would have to be scrolled sideways
+    has_controls: bool
+
+    @property
+    def overflows(self) -> bool:
+        return self.height > SCREEN["height"] or self.hidden_width > 2  # 2 allows for rounding
+
+
+@contextmanager
+def presenting(lab: Lab) -> Iterator[None]:
+    """Deck mode for the open lesson."""
+    lab.command("deck:start")
+    try:
+        lab.page.wait_for_function(_READY)
+        yield
+    finally:
+        # The server remembers the mode, and would open the next lesson in it.
+        with lab.page.expect_response(
+            lambda reply: reply.request.method == "PUT" and "jupyterlab-deck" in reply.url
+        ):
+            lab.command("deck:stop")
+
+
+def show(lab: Lab, cell: int) -> Slide:
+    """Go to a cell, counted from 0, and measure the slide that it is on."""
+    return Slide(**lab.page.evaluate(_SHOW, cell))
+
+
+def slides(lab: Lab) -> Iterator[Slide]:
+    """Show each slide in turn."""
+    for cell in lab.page.evaluate(_LAST_CELLS):
+        yield show(lab, cell)

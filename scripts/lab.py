@@ -1,0 +1,111 @@
+"""A real JupyterLab on loopback, serving a copy of the lessons to Chromium."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import Browser, Locator, Page, ViewportSize, expect, sync_playwright
+
+PATIENCE_MS = 180_000
+SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "notebook-extension/tracker": {"windowingMode": "none"},  # keeps every cell in the page
+}
+
+
+@dataclass
+class Server:
+    url: str
+    token: str
+    folder: Path
+
+
+@dataclass
+class Lab:
+    page: Page
+    server: Server
+
+    def open(self, number: str) -> None:
+        (lesson,) = self.server.folder.glob(f"{number}_*.ipynb")
+        self.page.goto(f"{self.server.url}lab/tree/{lesson.name}?reset&token={self.server.token}")
+        self.page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
+            " === 'idle'"
+        )
+
+    def command(self, name: str) -> None:
+        self.page.evaluate("async name => { await jupyterapp.commands.execute(name) }", name)
+
+    def run_all(self) -> None:
+        self.command("notebook:run-all-cells")
+        expect(self.page.locator(".jp-InputPrompt", has_text="*")).to_have_count(0)
+        expect(self.page.locator("[data-mime-type$='jupyter.stderr']")).to_have_count(0)
+
+    def cell(self, code: str) -> Locator:
+        """The first code cell whose source contains `code`."""
+        source = self.page.locator(".jp-InputArea", has_text=code)
+        return self.page.locator(".jp-CodeCell", has=source).first
+
+
+@contextmanager
+def serving(lessons: Iterable[Path]) -> Iterator[Server]:
+    """JupyterLab with settings of its own, in a folder that holds copies of `lessons`."""
+    with TemporaryDirectory() as temporary:
+        home = Path(temporary)
+        folder = home / "lessons"
+        folder.mkdir()
+        for lesson in lessons:
+            shutil.copy(lesson, folder)
+        for name, values in SETTINGS.items():
+            file = home / "config/lab/user-settings/@jupyterlab" / f"{name}.jupyterlab-settings"
+            file.parent.mkdir(parents=True)
+            file.write_text(json.dumps(values))
+        token = secrets.token_hex()
+        places = {f"JUPYTER_{k.upper()}_DIR": str(home / k) for k in ("config", "data", "runtime")}
+        options = ["--no-browser", "--expose-app-in-browser", "--allow-root", "--ip=127.0.0.1"]
+        options.append("--LabApp.extension_manager=readonly")  # the default one searches the web
+        options.append("--ServerApp.log_level=ERROR")
+        process = subprocess.Popen(
+            [sys.executable, "-m", "jupyterlab", *options],
+            cwd=folder,
+            env={**os.environ, **places, "JUPYTER_TOKEN": token},
+        )
+        try:
+            deadline = time.monotonic() + PATIENCE_MS / 1000
+            while not list(home.glob("runtime/jpserver-*-open.html")):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError("JupyterLab did not start.")
+                time.sleep(0.2)
+            (details,) = home.glob("runtime/jpserver-*.json")
+            yield Server(json.loads(details.read_text())["url"], token, folder)
+        finally:
+            process.terminate()
+            process.wait()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        # With no Chromium on PATH, Playwright looks for the one that `playwright install` fetches.
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@contextmanager
+def visiting(browser: Browser, server: Server, window: ViewportSize) -> Iterator[Lab]:
+    """A page on `server`, whose kernels end with it."""
+    expect.set_options(timeout=PATIENCE_MS)
+    with browser.new_page(viewport=window) as page:
+        page.set_default_timeout(PATIENCE_MS)
+        try:
+            yield Lab(page, server)
+        finally:
+            page.evaluate("window.jupyterapp?.serviceManager.sessions.shutdownAll()")
