@@ -5,27 +5,14 @@ import signal
 import subprocess
 import sys
 from collections.abc import Sequence
+from os.path import expanduser
 from pathlib import Path
 
 from course_utils import paths
+from course_utils.saving import write_new
 from course_utils.teaching.student_copy import without_solutions
 
 LESSONS, HOMEWORK = "chains-and-trees-lessons", "chains-and-trees-homework"
-
-
-def write_new(path: Path, content: bytes) -> bool:
-    """Create a file, unless something of that name exists. Says whether it did."""
-    try:
-        file = path.open("xb")
-    except FileExistsError:
-        return False
-    try:
-        with file:
-            file.write(content)
-    except BaseException:
-        path.unlink()  # half a lesson would pass for the learner's own work next time
-        raise
-    return True
 
 
 def copy_lessons(folder: Path, student: bool = False) -> None:
@@ -93,7 +80,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if homework and options.homework < 0:
         parser.error("the seed must be a whole number, 0 or more")
     # By default a key never lands in the folder that is handed to students.
-    folder = (options.folder or Path(HOMEWORK if homework else LESSONS)).expanduser()
+    folder = Path(expanduser(options.folder or (HOMEWORK if homework else LESSONS)))
     try:
         if homework:
             write_homework(folder, options.homework)

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from course_utils import hmm
+from course_utils.arguments import check_name
 from course_utils.networks import Flow
-from course_utils.networks.factor import check_name
+from course_utils.numerics import divide
 from course_utils.sequence_models import as_evidence, hmm_tree
 
 # For each sweep, what a chain separator holds and what its update factor is.
@@ -95,11 +96,7 @@ def _trellis_tables(model: hmm.HMM, observations: Any) -> dict[str, np.ndarray]:
         "α β": alpha * beta,
         "p(h) β": prior * beta,
         "p(h) B": prior * emitted,
-        "α / p(h)": _over(alpha, prior),
-        "δ / p(h)": _over(delta, prior),
-        "α β / (p(h) B)": _over(alpha * beta, prior * emitted),
+        "α / p(h)": divide(alpha, prior),
+        "δ / p(h)": divide(delta, prior),
+        "α β / (p(h) B)": divide(alpha * beta, prior * emitted),
     }
-
-
-def _over(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    return top / np.where(bottom > 0, bottom, 1)

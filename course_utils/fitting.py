@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import xlogy
 
+from course_utils.arguments import check_count
 from course_utils.randomness import Rng
 
 Model = TypeVar("Model")
@@ -70,9 +71,8 @@ def climb(
 
     `assess_last` may be a quicker `assess`, for a model that there is no iteration left to improve.
     """
-    for name, number in (("max_iterations", max_iterations), ("restarts", restarts)):
-        if not isinstance(number, int | np.integer) or number < 0:
-            raise ValueError(f"{name} must be a whole number, 0 or more, not {number!r}.")
+    check_count("max_iterations", max_iterations)
+    check_count("restarts", restarts)
     if not least_gain >= 0:
         raise ValueError("The tolerance must be 0 or more.")
     generator = np.random.default_rng(rng)

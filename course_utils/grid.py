@@ -17,6 +17,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 from scipy.special import logsumexp
 
+from course_utils.numerics import log
+
 MAX_CELLS = 10_000_000  # 80 MB a table, and an update holds several at once
 
 Array = NDArray[np.float64]
@@ -140,8 +142,7 @@ def prior(density: Callable[..., ArrayLike] | ArrayLike, /, **axes: Axis) -> Dis
     _refuse(~np.isfinite(heights) | (heights < 0), axes, "The prior is negative, infinite or NaN")
     if not heights.any():
         raise ValueError("The prior is zero in every cell. Give some cell a positive height.")
-    with np.errstate(divide="ignore"):
-        logs = np.log(heights)
+    logs = log(heights)
     return Distribution(axes, logs - logsumexp(logs))
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 
 HOUND_OF_THE_BASKERVILLES, WAR_AND_PEACE = 2852, 2600
@@ -21,7 +22,7 @@ class BookUnavailable(ValueError):
 
 def read_book(path: str | PathLike[str]) -> str:
     """A UTF-8 text file, less any Project Gutenberg header and licence."""
-    path = Path(path).expanduser()
+    path = Path(expanduser(path))
     try:
         if path.stat().st_size > MOST_BYTES:
             raise ValueError(f"{path.name} is past the limit of {MOST_BYTES / 1e6:g} MB.")

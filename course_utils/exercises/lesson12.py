@@ -49,8 +49,8 @@ _DRIP = shared_output(2, 2, 2).with_tables(
 )
 
 
-def _leak(day: int = 4, days: int = 4, rain: tuple[float, ...] = (np.nan, 1, 1, np.nan)) -> float:
-    return float(_DRIP.smooth({"O": [1] * days, "B": rain[:days]})["A"][0, day - 1, 1])
+def _leak(day: int = 4, rain: tuple[float, ...] = (np.nan, 1, 1, np.nan)) -> float:
+    return float(_DRIP.smooth({"O": [1] * 4, "B": rain})["A"][0, day - 1, 1])
 
 
 cellar = ValueCheck(

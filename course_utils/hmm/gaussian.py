@@ -12,7 +12,8 @@ from scipy.linalg import solve_triangular
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
 from course_utils.hmm.model import HiddenChain, draw_from_rows
 from course_utils.hmm.priors import NormalWishart, Prior, spread_of
-from course_utils.hmm.tables import distributions, log
+from course_utils.hmm.tables import distributions
+from course_utils.numerics import log
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)

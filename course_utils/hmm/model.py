@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from course_utils.arguments import check_count
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
 from course_utils.hmm.priors import Prior
-from course_utils.hmm.tables import chain_tables, distributions, log
+from course_utils.hmm.tables import chain_tables, distributions
 from course_utils.hmm.trellis import Trellis
+from course_utils.numerics import log
 from course_utils.randomness import Rng
 
 
@@ -34,8 +36,7 @@ class HiddenChain:
         self._set(start=first, transition=moves, states=labels("states", states, len(first)))
 
     def sample(self, length: int, rng: Rng) -> Sample:
-        if not isinstance(length, int | np.integer) or length < 1:
-            raise ValueError(f"The length must be a whole number, 1 or more, not {length!r}.")
+        check_count("The length", length, least=1)
         generator = np.random.default_rng(rng)
         cumulative = _cumulative(np.vstack([self.transition, self.start]))
         path = [-1]  # the row of `start`

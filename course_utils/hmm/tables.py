@@ -3,10 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-
-def log(values: np.ndarray) -> np.ndarray:
-    with np.errstate(divide="ignore"):
-        return np.log(values)
+from course_utils.numerics import log as log  # music.chord_model imports it from here
 
 
 def distributions(name: str, table: ArrayLike, axes: int, rows: int | None = None) -> np.ndarray:

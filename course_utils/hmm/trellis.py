@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_utils.arguments import check_count
 from course_utils.hmm import recursions
-from course_utils.hmm.tables import chain_tables, log
+from course_utils.hmm.tables import chain_tables
+from course_utils.numerics import log
 from course_utils.randomness import Rng
 
 
@@ -124,8 +126,7 @@ class Trellis:
 
     def sample_paths(self, count: int, rng: Rng) -> np.ndarray:
         """Paths drawn from the posterior, as (count, N): the last state, then each one before."""
-        if not isinstance(count, int | np.integer) or count < 0:
-            raise ValueError(f"The count must be a whole number, 0 or more, not {count!r}.")
+        check_count("The count", count)
         self._check_single()
         self.check_possible()
         generator = np.random.default_rng(rng)

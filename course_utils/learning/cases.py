@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from course_utils.arguments import check_name
 from course_utils.networks import CaseBeliefs, JunctionTree
-from course_utils.networks.factor import States, check_name
+from course_utils.networks.factor import States
 
 MISSING = -1
 

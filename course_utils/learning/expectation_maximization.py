@@ -8,11 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from course_utils import fitting
+from course_utils.arguments import check_count, check_name
 from course_utils.learning.cases import Cases, read_cases
 from course_utils.learning.scaling import scale_tied
 from course_utils.learning.tying import Tables, TiedNetwork, tie
 from course_utils.networks import JunctionTree, Network
-from course_utils.networks.factor import check_name
 from course_utils.randomness import Rng
 
 Alphas = float | Mapping[str, ArrayLike]  # a Dirichlet's alpha for all the tables, or by name
@@ -46,6 +46,7 @@ def em(
     }
     if rows == 0:
         raise ValueError("Every cell is missing, so there is nothing to fit.")
+    check_count("sweeps", sweeps)
     if not start.directed and (sweeps < 1 or any(extra.any() for extra in pseudo.values())):
         raise ValueError(
             "An undirected model needs 1 or more sweeps, and takes no Dirichlet prior."

@@ -12,6 +12,7 @@ from scipy.special import xlogy
 from course_utils.networks import UPIN, CaseBeliefs, Factor, JunctionTree, TooLarge
 from course_utils.networks.enumeration import MOST_ASSIGNMENTS
 from course_utils.networks.factor import shared_states
+from course_utils.numerics import divide
 
 Result = TypeVar("Result")
 
@@ -123,7 +124,7 @@ def _rake(
                     f"The targets contradict each other: the one over {list(target.variables)} "
                     "needs a case that the others' zeros rule out."
                 )
-            scale(i, wanted[i] / np.where(current, current, 1.0))
+            scale(i, divide(wanted[i], current))
             steps += [result()] if trace else []
         errors.append(error())
     return Raking(result(), np.array(errors), bool(errors[-1] <= tolerance), tuple(steps))

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from course_utils.arguments import check_name
 from course_utils.learning.cases import learnable_states, named_columns
 from course_utils.networks import DPIN, Factor, TooLarge
-from course_utils.networks.factor import check_name
+from course_utils.networks.network import split_names
 from course_utils.randomness import Rng
 
 MOST_ENTRIES = 10**7
@@ -36,7 +37,7 @@ def starting_network(
             child, _, listed = (part.strip() for part in line.partition("|"))
             if child in parents:
                 raise ValueError(f"{child!r} is listed twice. Name all its parents at once.")
-            parents[child] = [name.strip() for name in listed.split(",") if name.strip()]
+            parents[child] = split_names(listed)
         parents |= {p: [] for given in parents.values() for p in given if p not in parents}
     named, columns = dict(states or {}), {} if data is None else named_columns(data)
     for name in parents:

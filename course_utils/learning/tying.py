@@ -7,9 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from course_utils.arguments import check_name
 from course_utils.fitting import random_rows
 from course_utils.networks import DPIN, UPIN, Factor, Network
-from course_utils.networks.factor import States, check_name
+from course_utils.networks.factor import States
 from course_utils.randomness import Rng
 
 Tables = Mapping[str, np.ndarray]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from itertools import accumulate, islice
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +17,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from course_utils.arguments import check_count
 from course_utils.distribution import Distribution
 from course_utils.markov import long_run
 from course_utils.randomness import Rng
@@ -77,7 +78,7 @@ class MarkovChain:
         move is left out. Symbols are sorted if they can be, and else kept in order of appearance.
         A string is a sequence of letters, so one tune is `[["C4", "D4"]]`, not `["C4", "D4"]`.
         """
-        _require_count("order", order)
+        check_count("The order", order)
         usable = [sequence for sequence in _as_tuples(sequences) if len(sequence) > order]
         if not usable:
             raise ValueError(
@@ -127,7 +128,7 @@ class MarkovChain:
         With no `start`, a fitted chain opens as one of its training sequences does, and a typed
         chain is as likely to open in one state as another.
         """
-        _require_count("length", length)
+        check_count("The length", length)
         tickets = iter(np.random.default_rng(rng).random(length + 1).tolist())
         lotteries: dict[Context | None, tuple[list[Any], list[float]]] = {}
 
@@ -317,11 +318,6 @@ def _holds(collection: Any, item: Any) -> bool:
 def _some(items: Iterable[Any]) -> str:
     first = [reprlib.repr(item) for item in islice(items, 13)]
     return ", ".join(first if len(first) <= 12 else [*first[:12], "…"])
-
-
-def _require_count(name: str, value: Any) -> None:
-    if not isinstance(value, Integral) or int(value) < 0:
-        raise ValueError(f"The {name} must be a whole number, 0 or more, not {value!r}.")
 
 
 def _require_room(rows: int, columns: int) -> None:

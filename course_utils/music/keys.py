@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from course_utils.arguments import check_count
 from course_utils.hmm import Trellis
 from course_utils.music.chorales import Chorale, bach_folder, read_chorale
 
@@ -66,8 +67,7 @@ def windowed_keys(chorale: Chorale, reach: int = 4) -> np.ndarray:
     """
     from music21.analysis.discrete import AardenEssen
 
-    if reach < 0:
-        raise ValueError(f"reach is a number of beats, 0 or more, not {reach!r}.")
+    check_count("The reach, in beats,", reach)
     profiles = _in_every_key(*map(AardenEssen().getWeights, ("major", "minor")))
     counts = np.eye(12)[chorale.beats % 12].sum(axis=1)
     windows = [counts[max(i - reach, 0) : i + reach + 1].sum(axis=0) for i in range(len(counts))]

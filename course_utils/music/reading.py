@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 from io import BytesIO
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -68,13 +69,13 @@ def melody_from_stream(stream: Any, *, tune: Choice = 1, part: Choice = 1) -> Me
 def read_tunes(path: str | PathLike[str]) -> list[Tune]:
     """Every tune in a file. Each has a `title`, and `read_parts()` gives names and melodies."""
     try:
-        file = Path(path).expanduser()
+        file = Path(expanduser(path))
         if not file.is_file():
             raise ValueError(f"There is no file at {file.absolute()}.")
         with file.open("rb") as opened:
             content = opened.read(max(MOST_BYTES.values()) + 1)
-    except (OSError, RuntimeError) as error:  # the second is an unknown ~user
-        raise ValueError(f"Cannot open the file: {getattr(error, 'strerror', error)}.") from error
+    except OSError as error:
+        raise ValueError(f"Cannot open the file: {error.strerror}.") from error
     return parse_tunes(content, file.name)
 
 

@@ -6,12 +6,14 @@ from fractions import Fraction
 from io import StringIO
 from math import gcd
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 from course_utils.music.melody import Melody, bar_length, exact, note_number
+from course_utils.saving import write_new
 
 if TYPE_CHECKING:
     from music21 import stream
@@ -27,7 +29,7 @@ _LARGEST_TUPLET = 15
 
 def write_melody(melody: Melody, path: str | PathLike[str], *, tempo: float = 120) -> Path:
     """Save a new MIDI or MusicXML file, as the suffix says. `tempo` is quarter notes a minute."""
-    target = Path(path).expanduser()
+    target = Path(expanduser(path))  # Path.expanduser would raise on "~draft.mid"
     check_tempo(tempo)
     if target.suffix.lower() in (".mid", ".midi"):
         content = to_midi(melody, tempo)
@@ -39,12 +41,11 @@ def write_melody(melody: Melody, path: str | PathLike[str], *, tempo: float = 12
             "or with .musicxml or .xml for MusicXML."
         )
     try:
-        with target.open("xb") as file:
-            file.write(content)
-    except FileExistsError:
-        raise ValueError(f"{target} already exists. Choose another name.") from None
+        written = write_new(target, content)
     except OSError as error:
         raise ValueError(f"Cannot save {target}: {error.strerror}.") from error
+    if not written:
+        raise ValueError(f"{target} already exists. Choose another name.")
     return target
 
 

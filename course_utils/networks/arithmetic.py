@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from course_utils.networks.layout import Projection
+from course_utils.numerics import divide, log
 
 
 @dataclass(frozen=True)
@@ -16,15 +17,6 @@ class Arithmetic:
     multiply: np.ufunc
     divide: Callable[[np.ndarray, np.ndarray], np.ndarray]  # with 0/0 = 0
     sum: Callable[[np.ndarray, Projection], np.ndarray]
-
-
-def log(values: np.ndarray) -> np.ndarray:
-    with np.errstate(divide="ignore"):
-        return np.log(values)
-
-
-def _divide(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    return top / np.where(bottom, bottom, 1.0)
 
 
 def _subtract(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
@@ -43,5 +35,5 @@ def _log_sum_exp(table: np.ndarray, onto: Projection) -> np.ndarray:
         return np.add(largest, np.log(total, out=total), out=total)
 
 
-PLAIN = Arithmetic(np.asarray, np.asarray, log, np.multiply, _divide, _sum)
+PLAIN = Arithmetic(np.asarray, np.asarray, log, np.multiply, divide, _sum)
 LOGS = Arithmetic(log, np.exp, np.asarray, np.add, _subtract, _log_sum_exp)

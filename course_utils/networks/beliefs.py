@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from course_utils.arguments import check_count
 from course_utils.distribution import Distribution
 from course_utils.networks.factor import Factor, align
 from course_utils.networks.propagation import Flow, Potentials
-from course_utils.networks.sampling import as_frame, check_count, draw
+from course_utils.networks.sampling import as_frame, draw
 from course_utils.randomness import Rng
 
 
@@ -86,7 +87,7 @@ class Beliefs:
 
     def sample(self, count: int, rng: Rng) -> pd.DataFrame:
         """Independent draws from the posterior, a row each."""
-        check_count(count)
+        check_count("The number of cases", count)
         picks = walk_outward(self.potentials, count, np.random.default_rng(rng))
         return as_frame(self.potentials.states, picks)
 

@@ -9,13 +9,15 @@ from io import BytesIO
 from itertools import product
 from math import prod
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from course_utils.arguments import check_name
 from course_utils.networks.bif_tokens import BifError, Tokens
-from course_utils.networks.factor import Factor, check_name
+from course_utils.networks.factor import Factor
 from course_utils.networks.network import DPIN, sums_to_one
 
 MOST_BYTES = 64 * 2**20  # after decompression
@@ -37,7 +39,7 @@ class _Block:
 
 def read_bif(path: str | PathLike[str]) -> DPIN:
     """Read a .bif or .bif.gz file."""
-    with open(path, "rb") as file:
+    with open(expanduser(path), "rb") as file:
         return parse_bif(file.read(MOST_BYTES + 1), Path(path).name)
 
 
@@ -228,7 +230,7 @@ def write_bif(network: DPIN, path: str | PathLike[str]) -> None:
     """Write a .bif file, or a compressed one if the name ends in .gz."""
     content = format_bif(network).encode()
     compress = Path(path).suffix.lower() == ".gz"
-    Path(path).write_bytes(gzip.compress(content, mtime=0) if compress else content)
+    Path(expanduser(path)).write_bytes(gzip.compress(content, mtime=0) if compress else content)
 
 
 def _quote(name: object) -> str:

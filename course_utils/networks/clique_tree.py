@@ -8,7 +8,7 @@ from math import prod
 
 import networkx as nx
 
-from course_utils.networks.factor import check_name
+from course_utils.arguments import check_name
 from course_utils.networks.triangulation import Triangulation
 
 Clique = tuple[str, ...]

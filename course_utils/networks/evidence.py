@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from course_utils.networks.factor import Factor, States, check_name, state_index
+from course_utils.arguments import check_name
+from course_utils.networks.factor import Factor, States, state_index
 
 # A finding is a state. Or it is a likelihood for each state, as a dict or a list.
 Evidence = Mapping[str, Any]

@@ -1,9 +1,7 @@
 """Tables of non-negative numbers whose axes are named variables."""
 
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
-from itertools import islice
 from types import MappingProxyType
 from typing import Any
 
@@ -11,22 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from course_utils.arguments import check_name
+from course_utils.numerics import divide
+
 States = Mapping[str, tuple[Any, ...]]  # each variable's states, in order
 
-_NAMES_LISTED = 40
 _ROWS_SHOWN = 32
-
-
-def check_name(name: Any, valid: Collection[Any], kind: str = "variable") -> None:
-    """Refuse a name that is not valid, listing those that are."""
-    if isinstance(name, Hashable) and name in valid:
-        return
-    listed = ", ".join(map(repr, islice(valid, _NAMES_LISTED)))
-    if len(valid) > _NAMES_LISTED:
-        listed += f" and {len(valid) - _NAMES_LISTED:,} more"
-        for near in get_close_matches(str(name)[:100], map(str, valid), 1):
-            listed += f". Did you mean {near!r}?"
-    raise ValueError(f"{name!r} is not a known {kind}. Choose from {listed}")
 
 
 def state_index(states: States, variable: str, state: Any) -> int:
@@ -93,7 +81,7 @@ class Factor:
         states, left, right = self._beside(other)
         if np.any((left > 0) & (right == 0)):
             raise ValueError("Only 0 can be divided by 0.")
-        return Factor(states, left / (right + (right == 0)))
+        return Factor(states, divide(left, right))
 
     def sum_to(self, *variables: str) -> "Factor":
         """Sum out every other variable. The axes come in the order named."""

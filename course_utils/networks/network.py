@@ -11,7 +11,9 @@ import networkx as nx
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_utils.networks.factor import Factor, States, check_name, shared_states
+from course_utils.arguments import check_name
+from course_utils.networks.factor import Factor, States, shared_states
+from course_utils.numerics import log
 
 StateNames = Sequence[Any] | Mapping[str, Sequence[Any]] | None
 
@@ -43,8 +45,7 @@ class Network:
 
     def log_weight(self, assignment: Mapping[str, Any]) -> float:
         """The log of the product of the tables, at a state of every variable."""
-        with np.errstate(divide="ignore"):
-            return float(np.log([factor[assignment] for factor in self.factors]).sum())
+        return float(log([factor[assignment] for factor in self.factors]).sum())
 
     def __repr__(self) -> str:
         size = f"{len(self.states):,} variables and {self.graph.number_of_edges():,} edges"
@@ -119,7 +120,7 @@ def dpin(tables: Mapping[str, ArrayLike], states: StateNames = None) -> DPIN:
     families = []
     for key, table in tables.items():
         child, _, parents = key.partition("|")
-        families.append(([*_names(parents), child.strip()], _numbers(key, table)))
+        families.append(([*split_names(parents), child.strip()], _numbers(key, table)))
     named = _name_states({names[-1]: table.shape[-1] for names, table in families}, states)
     factors = []
     for names, table in families:
@@ -133,7 +134,7 @@ def dpin(tables: Mapping[str, ArrayLike], states: StateNames = None) -> DPIN:
 
 def upin(potentials: Mapping[str, ArrayLike], states: StateNames = None) -> UPIN:
     """A UPIN from `{"a, b": [[3, 1], [1, 3]], ...}`: an axis for each variable named."""
-    tables = [(_names(key), _numbers(key, table)) for key, table in potentials.items()]
+    tables = [(split_names(key), _numbers(key, table)) for key, table in potentials.items()]
     sizes: dict[str, int] = {}
     for names, table in tables:
         if table.ndim != len(names):
@@ -143,7 +144,7 @@ def upin(potentials: Mapping[str, ArrayLike], states: StateNames = None) -> UPIN
     return UPIN(_factor(names, named, table) for names, table in tables)
 
 
-def _names(text: str) -> list[str]:
+def split_names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 

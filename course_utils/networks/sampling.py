@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from course_utils.arguments import check_count
 from course_utils.networks.factor import States
 from course_utils.networks.network import DPIN
 from course_utils.randomness import Rng
@@ -15,7 +16,7 @@ def sample(network: DPIN, count: int, rng: Rng) -> pd.DataFrame:
     """Independent cases, a row each."""
     if not isinstance(network, DPIN):
         raise ValueError("A UPIN has no parents to start from: use tree.propagate().sample(...).")
-    check_count(count)
+    check_count("The number of cases", count)
     generator = np.random.default_rng(rng)
     picks: dict[str, np.ndarray] = {}
     for name in nx.topological_sort(network.graph):
@@ -36,11 +37,6 @@ def draw(
         beyond = cumulative[(*given, middle)] <= target
         low, high = np.where(beyond, middle + 1, low), np.where(beyond, high, middle)
     return low
-
-
-def check_count(count: int) -> None:
-    if not isinstance(count, int | np.integer) or count < 0:
-        raise ValueError(f"The number of cases must be a whole number, 0 or more, not {count!r}.")
 
 
 def as_frame(states: States, picks: Mapping[str, np.ndarray]) -> pd.DataFrame:

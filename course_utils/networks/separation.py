@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import networkx as nx
 
-from course_utils.networks.factor import check_name
+from course_utils.arguments import check_name
 from course_utils.networks.network import Network
 
 Structure: TypeAlias = Network | nx.Graph

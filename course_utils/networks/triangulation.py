@@ -9,8 +9,8 @@ from math import inf
 import networkx as nx
 import numpy as np
 
+from course_utils.arguments import check_name
 from course_utils.networks.elimination import LARGEST_TABLE, EliminationGraph, Step, TooLarge
-from course_utils.networks.factor import check_name
 from course_utils.networks.network import Network
 from course_utils.networks.separation import Structure, moralize
 

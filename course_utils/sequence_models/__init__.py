@@ -1,4 +1,4 @@
-"""Sequence models written as networks. This is the one place where `hmm` and `networks` meet."""
+"""Sequence models written as networks: an HMM unrolled, and the paper's richer HMM(K,J)."""
 
 from course_utils.sequence_models.builders import directed, fast_and_slow, lagged, shared_output
 from course_utils.sequence_models.model import SequenceModel

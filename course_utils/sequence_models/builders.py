@@ -9,6 +9,7 @@ from numbers import Integral
 
 import numpy as np
 
+from course_utils.arguments import check_count
 from course_utils.networks import TooLarge
 from course_utils.randomness import Rng
 from course_utils.sequence_models.model import Place, SequenceModel
@@ -118,5 +119,4 @@ def _random(shapes: Mapping[str, tuple[int, ...]], rng: Rng) -> dict[str, np.nda
 
 def _check_counts(**counts: int) -> None:
     for name, count in counts.items():
-        if not isinstance(count, Integral) or count < 1:
-            raise ValueError(f"{name} must be a whole number, 1 or more, not {count!r}.")
+        check_count(name, count, least=1)

@@ -12,12 +12,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from course_utils import learning, networks
+from course_utils.arguments import check_count, check_name
 from course_utils.fitting import Fit
 from course_utils.hmm.tables import distributions
 from course_utils.learning.cases import MISSING, read_cases
-from course_utils.networks.factor import check_name
 from course_utils.randomness import Rng
-from course_utils.sequence_models.unrolling import check_length
 
 Place = tuple[str, int]  # a stream, and a step counted from 1
 Pattern = Callable[[int], Iterable[tuple[str, list[Place]]]]  # a length to every table's uses
@@ -66,7 +65,7 @@ class SequenceModel:
         return replace(self, tables=new)
 
     def tied(self, length: int) -> learning.TiedNetwork:
-        check_length(length)
+        check_count("The length", length, least=1)
         sizes, uses = {**self.hidden, **self.outputs}, []
         states: dict[str, tuple[int, ...]] = {}
         for table, places in self.pattern(length):

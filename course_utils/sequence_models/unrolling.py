@@ -1,16 +1,16 @@
 """An HMM written out as a network, with variables H1..HN and O1..ON."""
 
 from itertools import pairwise
-from numbers import Integral
 from typing import Any
 
+from course_utils.arguments import check_count
 from course_utils.hmm import HMM
 from course_utils.networks import DPIN, Factor, JunctionTree
 
 
 def unroll(model: HMM, length: int) -> DPIN:
     _check_discrete(model)
-    check_length(length)
+    check_count("The length", length, least=1)
     states, symbols = model.states, model.symbols
     factors = [Factor({"H1": states}, model.start)]
     for i in range(1, length + 1):
@@ -43,8 +43,3 @@ def as_evidence(model: HMM, observations: Any) -> dict[str, Any]:
 def _check_discrete(model: HMM) -> None:
     if not isinstance(model, HMM):
         raise ValueError(f"Only an HMM that emits symbols unrolls, not a {type(model).__name__}.")
-
-
-def check_length(length: int) -> None:
-    if not isinstance(length, Integral) or length < 1:
-        raise ValueError(f"The length must be a whole number, 1 or more, not {length!r}.")

@@ -11,7 +11,7 @@ from matplotlib.collections import LineCollection, PatchCollection, PolyCollecti
 from matplotlib.patches import Circle
 
 from course_utils.markov import MarkovChain
-from course_utils.show.figures import BLUE, GREY, INK, literal, new_figure, picture
+from course_utils.show.figures import BLUE, GREY, INK, literal, new_figure, picture, xy
 from course_utils.show.views import Picture
 
 Positions = Mapping[Any, tuple[float, float]]
@@ -106,9 +106,9 @@ def draw_graph(
         for i, j in pairs
     ]
     widths = [1 + 2.5 * moves[pair] for pair in pairs]
-    shafts = [_xy(c[np.abs(c - c[-1]) > 0.3 * radius]) for c in curves]
+    shafts = [xy(c[np.abs(c - c[-1]) > 0.3 * radius]) for c in curves]
     axes.add_collection(LineCollection(shafts, linewidths=widths, colors=GREY))
-    axes.add_collection(PolyCollection([_xy(_head(c, radius)) for c in curves], color=GREY))
+    axes.add_collection(PolyCollection([xy(_head(c, radius)) for c in curves], color=GREY))
     backing = {"facecolor": "white", "edgecolor": "none", "boxstyle": "round,pad=0.12"}
     for pair, spot in zip(pairs, _label_spots(curves, radius), strict=True):
         text = _number(moves[pair], fractions)
@@ -118,12 +118,10 @@ def draw_graph(
     axes.add_collection(PatchCollection(discs, facecolor=_FILL, edgecolor=BLUE, linewidth=1.5))
     names = [_name(state) for state in states]
     size = 14 if max(map(len, names)) <= 3 else 11
-    for name, (x, y) in zip(names, _xy(centres), strict=True):
+    for name, (x, y) in zip(names, xy(centres), strict=True):
         axes.text(x, y, literal(name), ha="center", va="center", size=size, weight="bold")
 
-    extent = _xy(
-        np.concatenate([*curves, centres + radius * (1 + 1j), centres - radius * (1 + 1j)])
-    )
+    extent = xy(np.concatenate([*curves, centres + radius * (1 + 1j), centres - radius * (1 + 1j)]))
     low, high = extent.min(axis=0) - 0.5 * radius, extent.max(axis=0) + 0.5 * radius
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
     axes.set_axis_off()
@@ -165,10 +163,6 @@ def _label_spots(curves: list[np.ndarray], radius: float) -> list[complex]:
         room = np.minimum(from_curves, from_labels / 2).clip(max=0.5 * radius)
         spots.append(options[room.round(6).argmax()])
     return spots
-
-
-def _xy(points: np.ndarray) -> np.ndarray:
-    return np.column_stack([points.real, points.imag])
 
 
 def _moves(chain: MarkovChain) -> pd.DataFrame:

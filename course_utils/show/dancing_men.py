@@ -13,7 +13,7 @@ from PIL import Image
 
 from course_utils.cipher import LETTERS, simplify
 from course_utils.show.controls import Panel, explore, switch
-from course_utils.show.figures import BLUE, INK, RED, literal, new_figure, picture
+from course_utils.show.figures import BLUE, INK, RED, literal, new_figure, picture, xy
 from course_utils.show.views import Picture, View, message
 
 MOST_TYPED = 120
@@ -126,8 +126,8 @@ def stage(title: str, dancers: Sequence[Dancer], below: float) -> tuple[Figure, 
             hand = max(body[0][-1], body[1][-1], key=lambda point: point.real)
             pole = np.array([hand, complex(x + 0.85, max(hand.imag + 0.95, y + 1.3))])
             body.append(pole)
-            flags.append(_xy(pole[-1] + np.array([0, 0.8 - 0.28j, -0.56j])))
-        lines += map(_xy, body)
+            flags.append(xy(pole[-1] + np.array([0, 0.8 - 0.28j, -0.56j])))
+        lines += map(xy, body)
     pen = max(1.0, 9 * inches)
     axes.add_collection(LineCollection(lines, colors=INK, linewidths=pen, capstyle="round"))
     axes.add_collection(PolyCollection(flags, facecolors=RED))
@@ -176,7 +176,3 @@ def _flagged(simple_text: str) -> Iterator[tuple[str, bool]]:
     for i, letter in enumerate(simple_text):
         if letter != " ":
             yield letter, simple_text[i + 1 : i + 2] == " "
-
-
-def _xy(points: np.ndarray) -> np.ndarray:
-    return np.column_stack([points.real, points.imag])

@@ -19,7 +19,7 @@ from course_utils.show.steppers import stepper
 from course_utils.show.tables import tables
 from course_utils.show.trees import draw_tree, junction_tree
 from course_utils.show.trellis import draw_trellis
-from course_utils.show.views import Markup, Picture, View, message, stack
+from course_utils.show.views import Markup, Picture, View, compact, message, stack
 
 _STAGES = {
     "collect rightward": "Collect, left to right",
@@ -87,8 +87,7 @@ def match_tables(match: Match) -> Markup:
     dead = [{name: state} for state, live in zip(options, match.live, strict=True) if not live]
     verdict = "✓ They agree" if match.agrees else "✗ They differ"
     verdict += " where the old separator is positive. Shaded: it is 0, so λ is 0." if dead else "."
-    both = stack(tables(factors, dict.fromkeys(list(numbers)[2:], dead)), message(verdict))
-    return Markup(f'<div style="line-height:1.2">{both.html}</div>', both.alt)
+    return compact(stack(tables(factors, dict.fromkeys(list(numbers)[2:], dead)), message(verdict)))
 
 
 def flow_stepper(models: Mapping[str, HMM], observations: Sequence[str]) -> Panel:

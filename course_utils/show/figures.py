@@ -4,7 +4,9 @@ from io import BytesIO
 from typing import Any
 
 import matplotlib
+import numpy as np
 from cycler import cycler
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
@@ -83,3 +85,14 @@ def picture(figure: Figure, alt: str) -> Picture:
 def literal(text: object) -> str:
     """A reader's label, kept from being typeset as mathematics."""
     return str(text).replace("$", r"\$")
+
+
+def size_in_inches(axes: Axes) -> np.ndarray:
+    """The width and height allotted to the axes, before any fixed aspect shrinks them."""
+    pixels = np.multiply(axes.get_position(original=True).size, axes.figure.bbox.size)
+    return pixels / axes.figure.dpi
+
+
+def xy(points: np.ndarray) -> np.ndarray:
+    """Complex points as rows of (x, y)."""
+    return np.column_stack([points.real, points.imag])

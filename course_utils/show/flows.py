@@ -9,7 +9,7 @@ from course_utils.networks import Flow, JunctionTree, Potentials
 from course_utils.show.figures import BLUE, GREEN, ORANGE, PALE, literal, new_figure, picture
 from course_utils.show.tables import tables
 from course_utils.show.trees import junction_tree
-from course_utils.show.views import Markup, Picture, stack
+from course_utils.show.views import Markup, Picture, compact, stack
 
 _SIZE = (9.5, 3.6)
 
@@ -44,9 +44,7 @@ def flow_tables(flow: Flow) -> Markup:
         {variable: states[variable][i] for variable, i in zip(states, cell, strict=True)}
         for cell in np.argwhere(changes)
     ]
-    both = stack(tables(sending), tables(receiving, {"6. target after, × λ": changed}))
-    # A widget's own lines are so tall that the panel would not fit on a slide.
-    return Markup(f'<div style="line-height:1.2">{both.html}</div>', both.alt)
+    return compact(stack(tables(sending), tables(receiving, {"6. target after, × λ": changed})))
 
 
 def flow_step(tree: JunctionTree, flows: Sequence[Flow], step: int) -> Markup:

@@ -125,9 +125,7 @@ def describe(structure: Structure) -> str:
 
 def _frame(axes: Axes, points: np.ndarray) -> np.ndarray:
     """Set the limits round the points. Returns the inches in a unit of x and of y."""
-    room = (
-        np.multiply(axes.get_position(original=True).size, axes.figure.bbox.size) / axes.figure.dpi
-    )
+    room = figures.size_in_inches(axes)
     span = np.ptp(points, axis=0)
     inches = (room - 2 * np.minimum(_BORDER, room * [0.16, 0.25])) / np.maximum(span, 1e-6)
     inches = np.minimum(inches, _MOST_STRETCH * inches.min())

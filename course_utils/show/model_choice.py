@@ -66,10 +66,10 @@ def penalties(panels: Mapping[str, pd.DataFrame]) -> Picture:
     return picture(figure, " ".join(words))
 
 
-def folds(tunes: Sequence[int], shown: int = 15) -> Picture:
+def folds(tunes: Sequence[int]) -> Picture:
     """The first of five folds, dealt by note and by tune. `tunes` gives each note's tune."""
     figure, row = new_figure(1, 2, size=(10, 4), sharey=True)
-    numbers = np.asarray(tunes)
+    numbers, shown = np.asarray(tunes), 15
     schemes = {"By note: every tune leaks": None, "By tune: a true stranger": tunes}
     for axes, (title, groups) in zip(row, schemes.items(), strict=True):
         held_out = _first_fold(len(tunes), groups)

@@ -1,10 +1,8 @@
 """Controls with which the reader opens a BIF file and questions the network in it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from os.path import expanduser
 from typing import Any
 
 import ipywidgets as widgets
@@ -14,9 +12,15 @@ from course_utils.networks import JunctionTree, Network, parse_bif, read_bif
 from course_utils.networks.junction_tree import MEMORY_LIMIT
 from course_utils.show.beliefs import MOST_BARS, posterior
 from course_utils.show.controls import Panel, Screen, button, choice, row
+from course_utils.show.file_controls import (
+    Action,
+    Watcher,
+    path_box,
+    reason,
+    typed_path,
+    upload_box,
+)
 from course_utils.show.views import Bundle, Markup, View, message, stack
-
-_LONGEST_MESSAGE = 600
 
 
 @dataclass(frozen=True)
@@ -35,17 +39,13 @@ class NetworkDesk:
     """
 
     def __init__(self, network: Network, name: str, memory_limit: float = MEMORY_LIMIT) -> None:
-        self.upload = widgets.FileUpload(
-            accept=".bif,.gz", description="Upload a BIF file", layout={"width": "auto"}
-        )
-        self.path = widgets.Text(
-            description="or its path", placeholder="alarm.bif, then Enter", continuous_update=False
-        )
+        self.upload = upload_box("Upload a BIF file", ".bif,.gz")
+        self.path = path_box("alarm.bif")
         self.variable, self.state = choice("Observe", []), choice("as", [])
         self.query = choice("Draw", [])
         self.forget = button("Forget all findings", lambda: self._attempt(self._forget))
         self.status, self.screen = widgets.HTML(), Screen()
-        self._memory_limit, self._refilling = memory_limit, False
+        self._memory_limit, self._watcher = memory_limit, Watcher(self._attempt)
         self._open(network, name)
         self.widget = widgets.VBox(
             [
@@ -55,11 +55,11 @@ class NetworkDesk:
                 self.screen,
             ]
         )
-        self._watch(self.upload, "value", self._open_upload)
-        self._watch(self.path, "value", self._open_path)
-        self._watch(self.variable, "index", self._offer_states)
-        self._watch(self.state, "index", self._observe)
-        self._watch(self.query, "index", self._draw)
+        self._watcher.watch(self.upload, "value", self._open_upload)
+        self._watcher.watch(self.path, "value", self._open_path)
+        self._watcher.watch(self.variable, "index", self._offer_states)
+        self._watcher.watch(self.state, "index", self._observe)
+        self._watcher.watch(self.query, "index", self._draw)
 
     @property
     def evidence(self) -> dict[str, Any]:
@@ -68,18 +68,13 @@ class NetworkDesk:
     def _repr_mimebundle_(self, **_: Any) -> Bundle:
         return Panel(self.widget, self._view)._repr_mimebundle_()
 
-    def _watch(self, control: widgets.Widget, trait: str, action: Callable[[], None]) -> None:
-        control.observe(lambda _: None if self._refilling else self._attempt(action), names=trait)
-
-    def _attempt(self, action: Callable[[], None]) -> None:
+    def _attempt(self, action: Action) -> None:
         self.status.value = message("Working...").html
         try:
             action()
         except (ValueError, OSError) as error:
-            reason = str(error)
-            if len(reason) > _LONGEST_MESSAGE:
-                reason = reason[:_LONGEST_MESSAGE] + " …"
-            self.status.value = message(f"{reason}\nStill showing {self._name}, as it was.").html
+            kept = f"Still showing {self._name}, as it was."
+            self.status.value = message(f"{reason(error)}\n{kept}").html
             self._offer_states()
         else:
             self.status.value = ""
@@ -91,16 +86,16 @@ class NetworkDesk:
             self._open(parse_bif(bytes(file["content"]), file["name"]), file["name"])
 
     def _open_path(self) -> None:
-        if path := self.path.value.strip().strip("\"'"):  # "Copy as path" adds quotes
-            self._open(read_bif(expanduser(path)), path)
+        if path := typed_path(self.path):
+            self._open(read_bif(path), path)
 
     def _open(self, network: Network, name: str) -> None:
         tree = JunctionTree(network, memory_limit=self._memory_limit)
         self._prior = self._answers = _ask(tree, {})
         self.tree, self._name = tree, name
         names = sorted(network.variables, key=str.casefold)
-        self._refill(self.variable, names, 0)
-        self._refill(self.query, names, len(names) - 1)
+        self._watcher.refill(self.variable, names, 0)
+        self._watcher.refill(self.query, names, len(names) - 1)
         self._offer_states()
         self._draw()
 
@@ -108,7 +103,7 @@ class NetworkDesk:
         name, evidence = self.variable.value, self._answers.evidence
         states = self.tree.network.states[name]
         index = 1 + states.index(evidence[name]) if name in evidence else 0
-        self._refill(self.state, ["(not observed)", *map(str, states)], index)
+        self._watcher.refill(self.state, ["(not observed)", *map(str, states)], index)
 
     def _observe(self) -> None:
         name, evidence = self.variable.value, self.evidence
@@ -137,19 +132,6 @@ class NetworkDesk:
         )
         bars = posterior(name, self._prior.marginals[name], answers.marginals[name])
         return stack(message(heading), bars, _listing(answers, self.query.options))
-
-    def _refill(self, menu: widgets.Dropdown, options: Sequence[str], index: int) -> None:
-        with self._quietly():
-            menu.options = options
-            menu.index = index
-
-    @contextmanager
-    def _quietly(self) -> Iterator[None]:
-        self._refilling = True
-        try:
-            yield
-        finally:
-            self._refilling = False
 
 
 def _ask(tree: JunctionTree, evidence: dict[str, Any]) -> _Answers:

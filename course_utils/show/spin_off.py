@@ -7,9 +7,10 @@ import ipywidgets as widgets
 from course_utils.music import Melody, composing, write_melody
 from course_utils.music.writing import to_midi, to_musicxml
 from course_utils.show.controls import Panel, Screen, button, choice, row, switch
+from course_utils.show.file_controls import download_link
 from course_utils.show.music import play_with_copy
 from course_utils.show.tune_picker import TunePicker
-from course_utils.show.views import View, data_uri, message
+from course_utils.show.views import View, message
 
 
 def studio(tune: Melody) -> Panel:
@@ -85,14 +86,9 @@ class Studio(widgets.VBox):
 
 @lru_cache(maxsize=32)
 def _download_links(piece: Melody, tempo: float) -> str:
-    """The links carry the files, so they reach the reader's own machine from Binder too."""
     musicxml = to_musicxml([piece], tempo=tempo).encode()
     files = (
-        ("MIDI", "mid", data_uri(to_midi(piece, tempo), "audio/midi")),
-        ("MusicXML", "musicxml", data_uri(musicxml, "application/vnd.recordare.musicxml+xml")),
+        ("MIDI", "spin_off.mid", to_midi(piece, tempo), "audio/midi"),
+        ("MusicXML", "spin_off.musicxml", musicxml, "application/vnd.recordare.musicxml+xml"),
     )
-    style = "color:var(--jp-content-link-color);text-decoration:underline"
-    return "Download " + " or ".join(
-        f'<a download="spin_off.{suffix}" href="{uri}" style="{style}">{name}</a>'
-        for name, suffix, uri in files
-    )
+    return "Download " + " or ".join(download_link(*file) for file in files)

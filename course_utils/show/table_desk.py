@@ -8,21 +8,22 @@ import ipywidgets as widgets
 import pandas as pd
 
 from course_utils import learning
+from course_utils.arguments import check_name
 from course_utils.fitting import Fit
 from course_utils.learning.cases import MISSING, named_columns, read_cases, states_in
 from course_utils.networks import DPIN, format_bif
-from course_utils.networks.factor import check_name
+from course_utils.networks.network import split_names
 from course_utils.show import graphs
 from course_utils.show.controls import Panel, Screen, button, choice, row
+from course_utils.show.file_controls import download_link, reason, upload_box
 from course_utils.show.tables import tables
-from course_utils.show.views import Bundle, Markup, View, data_uri, message, stack
+from course_utils.show.views import Bundle, Markup, View, message, stack
 from course_utils.spreadsheets import parse_csv
 
 MOST_STATES = 50
 MOST_PARAMETERS = 100_000  # the whole network travels inside the download link
 _MOST_DRAWN = 15
 _STATES_LISTED = 8
-_LONGEST_MESSAGE = 600
 _ITERATIONS, _RESTARTS = 500, 4
 
 
@@ -34,9 +35,7 @@ class TableDesk:
     """
 
     def __init__(self, table: pd.DataFrame, name: str, arrows: str) -> None:
-        self.upload = widgets.FileUpload(
-            accept=".csv,.tsv,.txt", description="Upload a CSV file", layout={"width": "auto"}
-        )
+        self.upload = upload_box("Upload a CSV file", ".csv,.tsv,.txt")
         self.arrows = widgets.Textarea(
             arrows, description="Arrows", placeholder="rain, hose -> wet", rows=3
         )
@@ -66,8 +65,7 @@ class TableDesk:
         try:
             news = action()
         except ValueError as error:
-            news = str(error)[:_LONGEST_MESSAGE] + " …" * (len(str(error)) > _LONGEST_MESSAGE)
-            news += f"\n{self._name} is still open, and the last fit is still below."
+            news = f"{reason(error)}\n{self._name} is still open, and the last fit is still below."
         finally:
             self.bar.layout.visibility = "hidden"
         self.status.value = message(news).html if news else ""
@@ -140,7 +138,7 @@ def parse_hidden(text: str, columns: Collection[str]) -> dict[str, range]:
 
 
 def _listed(side: str, names: Collection[str]) -> list[str]:
-    return [side] if side in names else [name.strip() for name in side.split(",") if name.strip()]
+    return [side] if side in names else split_names(side)
 
 
 def _prepare(
@@ -201,10 +199,8 @@ def _report(fit: Fit[DPIN], name: str, observed: Collection[str]) -> View:
 
 
 def _download(network: DPIN) -> Markup:
-    uri = data_uri(format_bif(network).encode(), "text/plain")
-    style = "color:var(--jp-content-link-color);text-decoration:underline"
-    text = "Download this network as BIF"
-    return Markup(f'<a download="fitted.bif" href="{uri}" style="{style}">{text}</a>', text)
+    text, content = "Download this network as BIF", format_bif(network).encode()
+    return Markup(download_link(text, "fitted.bif", content, "text/plain"), text)
 
 
 def _scrolling(view: View, height: int) -> Markup:

@@ -21,7 +21,16 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
 from course_utils.show import graphs
-from course_utils.show.figures import BLUE, GREY, INK, ORANGE, literal, new_figure, picture
+from course_utils.show.figures import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    literal,
+    new_figure,
+    picture,
+    size_in_inches,
+)
 from course_utils.show.views import Picture
 
 Cliques = Sequence[Sequence[str]]
@@ -82,7 +91,6 @@ def draw_tree(
     lit_edges: Mapping[Edge, str] | None = None,
     arrows: Iterable[Edge] = (),
     notes: Mapping[Any, str] | None = None,
-    separators: bool = True,
 ) -> None:
     """Draw any tree or forest of cliques, with or without the running intersection property.
 
@@ -90,7 +98,7 @@ def draw_tree(
     They never move the boxes, so a drawing holds still while its notes and colours change.
     """
     edges, arrows, colours = list(edges), list(arrows), colours or {}
-    labels, centres, halves = _boxes(cliques, edges, positions, separators)
+    labels, centres, halves = _boxes(cliques, edges, positions)
     lit = {frozenset(edge): ORANGE for edge in arrows}
     lit |= {frozenset(edge): colour for edge, colour in (lit_edges or {}).items()}
     box_of: dict[Any, int] = {i: i for i in range(len(cliques))}
@@ -110,8 +118,7 @@ def draw_tree(
     for box, label in enumerate(labels):
         rounded = box < len(cliques)
         colour = colours.get(box) if rounded else lit.get(frozenset(edges[box - len(cliques)]))
-        if label:
-            _draw_box(axes, label, centres[box], halves[box], colour, rounded)
+        _draw_box(axes, label, centres[box], halves[box], colour, rounded)
     for key, note in (notes or {}).items():
         box = box_of[key]
         around = key if box >= len(cliques) else [i + j - box for i, j in edges if box in (i, j)]
@@ -121,8 +128,7 @@ def draw_tree(
         axes.add_artist(_Label(x, y, literal(note), _SMALL, ha=across, va=up, weight="bold"))
 
     low, high = _bounds(centres, halves)
-    pixels = np.multiply(axes.get_position(original=True).size, axes.figure.bbox.size)
-    inches = pixels / axes.figure.dpi
+    inches = size_in_inches(axes)
     spare = np.maximum(inches * 72 / _LARGEST_TYPE - (high - low), 0) / 2
     (left, bottom), (right, top) = low - spare, high + spare
     # Widen the view to the shape of the axes, so that a title stays where it would have been.
@@ -143,7 +149,7 @@ def junction_tree(
 ) -> Picture:
     """A picture of one tree, as tall as it needs to be. The options are those of `draw_tree`."""
     if size is None:
-        low, high = _bounds(*_boxes(tree.cliques, tree.edges, positions, True)[1:])
+        low, high = _bounds(*_boxes(tree.cliques, tree.edges, positions)[1:])
         width, height = high - low
         size = (9.5, min(6, 0.5 + height * min(_LARGEST_TYPE / 72, 9.3 / width)))
     margins = {"left": 0.01, "right": 0.99, "bottom": 0.01, "top": 1 - 0.45 / size[1]}
@@ -202,15 +208,15 @@ def _half_size(label: str, ems: float, pad: float) -> tuple[float, float]:
 
 
 def _boxes(
-    cliques: Cliques, edges: Sequence[Edge], positions: Positions | None, separators: bool
+    cliques: Cliques, edges: Sequence[Edge], positions: Positions | None
 ) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The label, centre and half size of each clique, and then of each separator."""
 
     def shared(i: int, j: int) -> str:
-        return _label(name for name in cliques[i] if name in cliques[j]) if separators else ""
+        return _label(name for name in cliques[i] if name in cliques[j])
 
     def separator_half(label: str) -> tuple[float, float]:
-        return _half_size(label, _SMALL, _SEPARATOR_PAD) if label else (0, 0)
+        return _half_size(label, _SMALL, _SEPARATOR_PAD)
 
     count = len(cliques)
     labels = [*map(_label, cliques), *(shared(*edge) for edge in edges)]
@@ -219,8 +225,9 @@ def _boxes(
         + [separator_half(label) for label in labels[count:]]
     )
     # Leave room for any separator, so that nothing moves as edges are added.
-    possible = {"", *(shared(*pair) for pair in combinations(range(count), 2))}
-    unit = 2 * (halves[:count].max(axis=0) + np.max([*map(separator_half, possible)], axis=0))
+    possible = {shared(*pair) for pair in combinations(range(count), 2)}
+    widest = np.max([(0, 0), *map(separator_half, possible)], axis=0)
+    unit = 2 * (halves[:count].max(axis=0) + widest)
     positions = positions or tree_layout(cliques, edges)
     centres = np.array([positions[i] for i in range(count)]) * (unit + 2 * _GAP)
     centres = np.array([*centres, *((centres[i] + centres[j]) / 2 for i, j in edges)])

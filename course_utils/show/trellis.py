@@ -27,15 +27,13 @@ def draw_trellis(
     path: Iterable[int] | None = None,
     lit_from: Literal["left", "right"] | None = None,
     allowed: ArrayLike | None = None,
-    colour: str = ORANGE,
     number_format: str = ".4g",
-    font_size: float = 12,
 ) -> None:
     """Write `values[step, state]` in the nodes, with the first state on top.
 
     The arguments count steps from 0, as the rows of `values` do; the axis labels them from 1.
     `shown` lists the steps whose numbers are written (all, by default). `lit_step` is filled in
-    `colour`, and so are the links that feed it `lit_from` one side. `path` holds a state number
+    orange, and so are the links that feed it `lit_from` one side. `path` holds a state number
     for each of the last steps, or for all. A link is left out where `allowed`, such as the
     transition table, is 0; a path that takes such a link is dashed there.
     """
@@ -56,24 +54,24 @@ def draw_trellis(
     _lines(axes, links, "links", color="#BBBBBB", linewidth=1.2)
     if lit_from:
         lit = [link for link in links if link[lit_from == "left"][0] == lit_step]
-        _lines(axes, lit, "lit links", color=colour, linewidth=3)
+        _lines(axes, lit, "lit links", color=ORANGE, linewidth=3)
     taken = list(pairwise(visited))
     _lines(axes, [link for link in taken if link in links], "path", color=BLUE, linewidth=4)
     barred = [link for link in taken if link not in links]
     _lines(axes, barred, "barred", color=BLUE, linewidth=3, linestyle=":")
 
-    tint = tuple(0.65 + 0.35 * np.array(to_rgb(colour)))
+    tint = tuple(0.65 + 0.35 * np.array(to_rgb(ORANGE)))
     for step, state in product(range(N), range(m)):
         on_path, is_lit = (step, state) in visited, step == lit_step
         box = {
             "boxstyle": "round,pad=0.45",
             "facecolor": tint if is_lit else "white",
-            "edgecolor": BLUE if on_path else colour if is_lit else GREY,
+            "edgecolor": BLUE if on_path else ORANGE if is_lit else GREY,
             "linewidth": 2.5 if on_path or is_lit else 1.2,
         }
         text = format(table[step, state], number_format) if step in written else ""
         axes.text(
-            step, state, text or " " * 5, ha="center", va="center", size=font_size, color=INK,
+            step, state, text or " " * 5, ha="center", va="center", size=12, color=INK,
             bbox=box,
         )  # fmt: skip
 

@@ -1,8 +1,6 @@
 """Controls with which the reader brings a tune of their own."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable
 
 import ipywidgets as widgets
 
@@ -10,6 +8,7 @@ from course_utils.music.melody import Melody
 from course_utils.music.reading import MOST_BYTES, parse_tunes, read_tunes
 from course_utils.music.top_line import Tune
 from course_utils.show.controls import choice, row
+from course_utils.show.file_controls import Action, Watcher, path_box, typed_path, upload_box
 from course_utils.show.views import message
 
 
@@ -22,39 +21,24 @@ class TunePicker(widgets.VBox):
 
     def __init__(self, on_melody: Callable[[Melody], object]) -> None:
         self.melody: Melody | None = None
-        self.upload = widgets.FileUpload(
-            accept=",".join(MOST_BYTES), description="Upload a tune", layout={"width": "auto"}
-        )
-        self.path = widgets.Text(
-            description="or its path",
-            placeholder="my_tune.mid, then Enter",
-            continuous_update=False,
-        )
+        self.upload = upload_box("Upload a tune", ",".join(MOST_BYTES))
+        self.path = path_box("my_tune.mid")
         self.tune, self.part = choice("Tune", []), choice("Part", [])
         self.status = widgets.HTML(message("Bring a MIDI, MusicXML, ABC or kern file.").html)
         self._on_melody = on_melody
         self._tunes: list[Tune] = []
-        self._refilling = False
+        self._watcher = Watcher(self._attempt)
         super().__init__([row(self.upload, self.path), row(self.tune, self.part), self.status])
         self._refill(self.tune, [])
         self._refill(self.part, [])
-        self._watch(self.upload, "value", self._open_upload)
-        self._watch(self.path, "value", self._open_path)
-        self._watch(self.tune, "index", self._pick_tune)
-        self._watch(self.part, "index", self._pick_part)
+        self._watcher.watch(self.upload, "value", self._open_upload)
+        self._watcher.watch(self.path, "value", self._open_path)
+        self._watcher.watch(self.tune, "index", self._pick_tune)
+        self._watcher.watch(self.part, "index", self._pick_part)
 
-    def _watch(self, control: widgets.Widget, trait: str, action: Callable[[], None]) -> None:
-        def respond(_: Any) -> None:
-            if not self._refilling:
-                with self._errors_as_text():
-                    action()
-
-        control.observe(respond, names=trait)
-
-    @contextmanager
-    def _errors_as_text(self) -> Iterator[None]:
+    def _attempt(self, action: Action) -> None:
         try:
-            yield
+            action()
         except ValueError as error:
             kept = f"\nStill using {self.melody.title}." if self.melody else ""
             self.status.value = message(f"{error}{kept}").html
@@ -66,7 +50,7 @@ class TunePicker(widgets.VBox):
             self._open(lambda: parse_tunes(bytes(file["content"]), file["name"]))
 
     def _open_path(self) -> None:
-        if path := self.path.value.strip().strip("\"'"):  # "Copy as path" adds quotes
+        if path := typed_path(self.path):
             self._open(lambda: read_tunes(path))
 
     def _open(self, read: Callable[[], list[Tune]]) -> None:
@@ -87,8 +71,6 @@ class TunePicker(widgets.VBox):
         self.status.value = message(repr(melody)).html
 
     def _refill(self, menu: widgets.Dropdown, names: list[str]) -> None:
-        self._refilling = True
-        menu.options = [f"{number} {name[:60]}" for number, name in enumerate(names, start=1)]
-        menu.index = 0 if names else None
+        options = [f"{number} {name[:60]}" for number, name in enumerate(names, start=1)]
+        self._watcher.refill(menu, options, 0 if names else None)
         menu.layout.display = None if len(names) > 1 else "none"
-        self._refilling = False

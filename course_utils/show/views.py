@@ -61,3 +61,8 @@ def stack(*views: View) -> Markup:
     """Several views, one under another."""
     html = "".join(f"<div>{view.html}</div>" for view in views)
     return Markup(html, "\n".join(view.alt for view in views))
+
+
+def compact(view: View) -> Markup:
+    """With closer lines. A widget's own are so tall that tables would not fit on a slide."""
+    return Markup(f'<div style="line-height:1.2">{view.html}</div>', view.alt)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from course_utils.arguments import check_name
 from course_utils.learning.scaling import scale_tied
 from course_utils.networks import JunctionTree
-from course_utils.networks.factor import check_name
 from course_utils.randomness import Rng
 from course_utils.sequence_models import SequenceModel
 from course_utils.sequence_models.model import Sample, Streams

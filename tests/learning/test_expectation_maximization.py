@@ -215,6 +215,7 @@ def test_history_and_progress():
         ("directed", {"max_iterations": -1}, "whole number"),
         ("undirected", {"prior": 2}, "no Dirichlet prior"),
         ("undirected", {"sweeps": 0}, "1 or more sweeps"),
+        ("undirected", {"sweeps": 1.5}, "whole number"),
     ],
 )
 def test_bad_options_are_refused(kind, options, message):

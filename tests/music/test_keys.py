@@ -59,5 +59,7 @@ def test_bad_settings_are_refused():
         keys.key_trellis(chorale, 90)
     with pytest.raises(ValueError, match="0 or more"):
         keys.windowed_keys(chorale, -1)
+    with pytest.raises(ValueError, match="whole number"):
+        keys.windowed_keys(chorale, 1.5)
     with pytest.raises(ValueError, match="Choose from bwv347"):
         keys.analyst_keys("bwv66.6")

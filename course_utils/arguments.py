@@ -1,0 +1,26 @@
+"""Checks on arguments that the whole package makes, each with a message that names the cause."""
+
+from collections.abc import Collection, Hashable
+from difflib import get_close_matches
+from itertools import islice
+from numbers import Integral
+from typing import Any
+
+_NAMES_LISTED = 40
+
+
+def check_count(what: str, count: object, least: int = 0) -> None:
+    if not isinstance(count, Integral) or int(count) < least:
+        raise ValueError(f"{what} must be a whole number, {least} or more, not {count!r}.")
+
+
+def check_name(name: Any, valid: Collection[Any], kind: str = "variable") -> None:
+    """Refuse a name that is not valid, listing those that are."""
+    if isinstance(name, Hashable) and name in valid:
+        return
+    listed = ", ".join(map(repr, islice(valid, _NAMES_LISTED)))
+    if len(valid) > _NAMES_LISTED:
+        listed += f" and {len(valid) - _NAMES_LISTED:,} more"
+        for near in get_close_matches(str(name)[:100], map(str, valid), 1):
+            listed += f". Did you mean {near!r}?"
+    raise ValueError(f"{name!r} is not a known {kind}. Choose from {listed}")
