@@ -73,6 +73,12 @@ chance_without = FunctionCheck(
                 [1 - _posterior(start, a, fits, step, chord) for step in range(len(fits))]
             )
         ),
+        "`Trellis` takes log-likelihoods. Take logs, and ban the chord with -np.inf.": (
+            lambda start, a, fits, chord: (
+                _path_weights(start, a, np.exp(_without(fits.copy(), chord))).sum()
+                / _path_weights(start, a, np.exp(fits)).sum()
+            )
+        ),
         "That is the chance that the chord does appear.": lambda *song: 1 - _avoids(*song),
         "That is the log of the answer.": lambda *song: np.log(_avoids(*song)),
     },

@@ -17,7 +17,7 @@ from course_utils.randomness import Rng
 
 Models = Mapping[str, ChordModel]  # one for each mode
 
-ORDER, PSEUDO_COUNT = 1, 0.3  # chosen by cross-validation in lesson 15
+ORDER, PSEUDO_COUNT = 1, 1.0  # chosen by cross-validation in lesson 15
 MOST_BEATS = 1000
 _PLAINEST_FIRST = (0, 4, 3, 1, 2, *range(5, 12))  # places in CHORDS
 _ENDS_AT_HOME = 20  # the prior odds for a key whose key note is the melody's last

@@ -40,7 +40,10 @@ def choir(harmony: Harmony, tempo: float = TEMPO, pinned: Collection[int] = ()) 
     lengths = [beat.length for beat in beats_of(harmony.voices[0])]
     middles = (end - length / 2 for end, length in zip(accumulate(lengths), lengths, strict=True))
     places = [(3, bisect_right(bass_ends, middle)) for middle in middles]
-    labels = {places[beat]: chord for chord, beat, _ in _runs(harmony.chords)}
+    # The engraver lets neighbouring labels touch, so that VII and III would read as one.
+    labels = {
+        places[beat]: f"{chord}\N{NO-BREAK SPACE}" for chord, beat, _ in _runs(harmony.chords)
+    }
     colours = {places[beat]: RED for beat in pinned}
     alt = f"Four voices sing {harmony}"
     return scores.play(

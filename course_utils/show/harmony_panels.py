@@ -9,7 +9,7 @@ from course_utils.music.chords import CHORDS, KEYS
 from course_utils.music.harmonizing import Harmony, bach_models, find_key, harmonize
 from course_utils.music.melody import Melody, bar_length
 from course_utils.music.writing import to_musicxml
-from course_utils.show.controls import Panel, Screen, button, choice, explore, row, slider
+from course_utils.show.controls import Panel, Screen, button, choice, explore, row
 from course_utils.show.harmony import TEMPO, beliefs, choir
 from course_utils.show.tune_picker import TunePicker
 from course_utils.show.views import Markup, View, data_uri, message, stack
@@ -34,8 +34,7 @@ def pinboard(melody: Melody, beat: int, chord: str) -> Panel:
         chances = beliefs(harmony.posterior, harmony.chords, title, height=3.1)
         return stack(chances, choir(harmony, pinned=[beat]))
 
-    beats = slider("Beat", 0, len(free.chords) - 1, beat)
-    beats.continuous_update = False  # engraving is too slow to follow a drag
+    beats = choice("Beat", range(len(free.chords)), beat)  # engraving is too slow for a slider
     return explore(draw, beat=beats, chord=choice("Chord", list(CHORDS["major"]), chord))
 
 
@@ -68,7 +67,8 @@ class Loft(widgets.VBox):
 
     def _draw(self) -> View:
         self.harmony, self.link.value = None, ""
-        length = self.melody.pickup + float(self.bars.value * bar_length(self.melody.metre))
+        # The pickup counts, or the excerpt would end on the next phrase's pickup.
+        length = float(self.bars.value * bar_length(self.melody.metre))
         try:
             # The key is the whole tune's, which its opening may not give away.
             key = self.key.value or repr(find_key(self.melody, bach_models()))
@@ -94,8 +94,10 @@ def _performance(melody: Melody, key: str, take: int | None) -> tuple[Harmony, M
     harmony = harmonize(melody, key=key, rng=take)
     kind = "The most probable harmony" if take is None else f"Draw {take}"
     caption = f"{kind}, in {key}."
-    if harmony.voices[0].pitches != melody.pitches:
+    if repr(harmony.key) != key:
         caption += f" The melody is moved to suit a soprano, and sung in {harmony.key}."
+    elif harmony.voices[0].pitches != melody.pitches:
+        caption += " Notes are moved to suit a soprano, by octaves."
     view = stack(message(caption), choir(harmony))
     file = to_musicxml(harmony.voices, tempo=TEMPO).encode()
     uri = data_uri(file, "application/vnd.recordare.musicxml+xml")

@@ -59,3 +59,12 @@ def test_the_tour():
     assert says(tour(nights=slice(0)), "changed the weights")
     assert says(tour(transposed=True), "transposed")
     assert says(tour(best=True), "best route")
+
+
+def test_the_sore_finger_without_logs():
+    def attempt(start, transition, fits, chord):
+        free = hmm.Trellis(start, transition, fits).log_likelihood()
+        fits[:, chord] = 0
+        return np.exp(hmm.Trellis(start, transition, fits).log_likelihood() - free)
+
+    assert says(check.chance_without(attempt), "Take logs")

@@ -56,7 +56,16 @@ def test_no_tune_is_on_both_sides():
 
 
 @pytest.mark.parametrize(
-    "names", [("bwv13.6", "bwv244.10", "bwv393"), ("bwv111.6", "bwv72.6", "bwv244.25")]
+    "names",
+    [
+        ("bwv13.6", "bwv244.10", "bwv393"),
+        ("bwv111.6", "bwv72.6", "bwv244.25"),
+        ("bwv88.7", "bwv93.7"),  # the second writes out its repeat
+        ("bwv30.6", "bwv70.7"),
+        ("bwv116.6", "bwv67.7"),
+        ("bwv69.6-a", "bwv99.6"),
+        ("bwv6.6", "bwv126.6"),
+    ],
 )
 def test_famous_settings_of_one_tune_are_grouped(names):
     assert len({BY_NAME[name].tune for name in names}) == 1

@@ -1,5 +1,6 @@
 import re
 from base64 import b64decode
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ def test_each_new_chord_is_named_under_its_own_bass_note(monkeypatch):
     harmony = harmonize(OH_SUSANNA, pins={10: "vi"})
     marks = show.choir(harmony, pinned=[10])
     onsets = np.cumsum([0, *harmony.voices[3].durations]).astype(int)
-    named = {onsets[note]: chord for (_, note), chord in marks["labels"].items()}
+    named = {onsets[note]: chord.strip() for (_, note), chord in marks["labels"].items()}
     chords = harmony.chords
     assert named == {i: chord for i, chord in enumerate(chords) if i == 0 or chord != chords[i - 1]}
     assert [onsets[note] for _, note in marks["colours"]] == [10]
@@ -70,6 +71,12 @@ def test_the_loft_sings_a_new_tune_in_its_own_key(tmp_path):
 def test_the_loft_takes_the_opening_of_a_long_tune():
     long = Melody(MOTIF.pitches * 50, MOTIF.durations * 50)
     assert len(panels.choir_loft(long).widget.harmony.chords) == 32
+
+
+def test_the_loft_stops_before_the_next_phrases_pickup():
+    tune = Melody.from_names("G " + "C D E D " * 7 + "C G C", [1] * 29 + [3, 1, 4])
+    soprano = panels.choir_loft(replace(tune, pickup=1)).widget.harmony.voices[0]
+    assert soprano.durations[-1] == 3
 
 
 def test_eight_bars_stay_on_one_line_and_later_scores_still_wrap():
