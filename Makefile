@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
+# Two workers of one thread each. A file stays with one worker, as the cells of a lesson must.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 .PHONY: lab setup test test-browser lint save slides site bench pins
@@ -11,10 +13,10 @@ lab: $(READY)
 setup: $(READY)
 
 test: $(READY)
-	$(BIN)/python -m pytest
+	$(PYTEST) --dist loadfile
 
 test-browser: site
-	$(BIN)/python -m pytest -m browser tests/browser
+	$(PYTEST) -m browser tests/browser
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -34,8 +36,11 @@ site: $(READY)
 	$(INSTALL) --editable '.[site]'
 	$(BIN)/python -m scripts.build_site
 
+# make bench OF=hmm, or cipher, networks or learning
+OF ?= lessons
 bench: $(READY)
-	$(BIN)/python -m benchmarks.lessons $(LESSONS)
+	$(INSTALL) --editable '.[bench]'
+	$(BIN)/python -m benchmarks.$(OF) $(LESSONS)
 
 # Needs uv. One file pins every supported Python and system.
 pins:

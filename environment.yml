@@ -8,7 +8,6 @@ dependencies:
   - anywidget=0.11
   - ipywidgets=8.1
   - jupyterlab=4.6
-  - jupyterlab-deck=0.2
   - matplotlib-base=3.11
   - networkx=3.7
   - numba=0.68
@@ -22,6 +21,7 @@ dependencies:
   - pip
   - pip:
       # conda-forge lacks these releases.
+      - jupyterlab-deck==0.2.0
       - music21==10.5.3
       - verovio==6.4.1
       - nbval==0.11.0

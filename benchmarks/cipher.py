@@ -22,8 +22,9 @@ SEED = 1902  # never tune on this one
 LENGTHS = (32, 64, 128, 256)
 FEWER_CELLS = ((True, 32), (True, 64), (True, 128), (False, 64), (False, 128))
 BIGRAM_STEPS = 10_000
+SUBBREAKER_ROUNDS = 1000  # the default of its command line
 LONG_MESSAGE = 100_000
-PASSAGES = {"solver": 200, "bigrams": 40, "subbreaker": 8}
+PASSAGES = {"solver": 200, "bigrams": 40, "subbreaker": 10}
 PARTS = (*PASSAGES, "long", "cut")
 RESULTS = paths.DATA / "cipher_accuracy.csv"
 
@@ -48,7 +49,7 @@ def by_bigrams(text: str, seed: int) -> str:
 
 def by_subbreaker(text: str, seed: int) -> str:
     random.seed(seed)
-    return _breaker().break_cipher(text).plaintext
+    return _breaker().break_cipher(text, max_rounds=SUBBREAKER_ROUNDS).plaintext
 
 
 @cache

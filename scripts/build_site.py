@@ -59,8 +59,8 @@ def stage(source: Path) -> None:
 
     (source / "api").mkdir()
     for name in MODULES:
-        page = f"{name}\n{'=' * len(name)}\n\n.. automodule:: course_utils.{name}\n"
-        (source / f"api/{name}.rst").write_text(page)
+        text = f"{name}\n{'=' * len(name)}\n\n.. automodule:: course_utils.{name}\n"
+        (source / f"api/{name}.rst").write_text(text)
 
     index = (ROOT / "README.md").read_text(encoding="utf-8")
     for part, numbers in PARTS.items():

@@ -3,8 +3,6 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_utils.numerics import log as log  # music.chord_model imports it from here
-
 
 def distributions(name: str, table: ArrayLike, axes: int, rows: int | None = None) -> np.ndarray:
     """A read-only copy of a table whose last axis sums to 1."""

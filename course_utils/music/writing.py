@@ -100,7 +100,8 @@ def _staff(voices: Sequence[Melody], number: int, colours: Marks, labels: Marks)
     end = lead_in + max(sum(map(exact, voice.durations)) for voice in voices)
     measures = [stream.Measure(number=i + (not lead_in)) for i in range(-(-end // bar))]
     measures[0].paddingLeft = lead_in
-    low = min(melody.pitches) < note_number("A3") and median(melody.pitches) < note_number("E4")
+    dips = number >= 2 or min(melody.pitches) < note_number("A3")  # a third voice is a tenor
+    low = dips and median(melody.pitches) < note_number("E4")
     measures[0].append(clef.BassClef() if low else clef.TrebleClef())
     measures[0].append([key.KeySignature(melody.sharps), meter.TimeSignature(metre)])
     measures[-1].paddingRight = -end % bar

@@ -10,9 +10,10 @@ from course_utils.music.harmonizing import Harmony, bach_models, find_key, harmo
 from course_utils.music.melody import Melody, bar_length
 from course_utils.music.writing import to_musicxml
 from course_utils.show.controls import Panel, Screen, button, choice, explore, row
+from course_utils.show.file_controls import download_link
 from course_utils.show.harmony import TEMPO, beliefs, choir
 from course_utils.show.tune_picker import TunePicker
-from course_utils.show.views import Markup, View, data_uri, message, stack
+from course_utils.show.views import Markup, View, message, stack
 
 
 def takes(melody: Melody) -> Panel:
@@ -100,7 +101,6 @@ def _performance(melody: Melody, key: str, take: int | None) -> tuple[Harmony, M
         caption += " Notes are moved to suit a soprano, by octaves."
     view = stack(message(caption), choir(harmony))
     file = to_musicxml(harmony.voices, tempo=TEMPO).encode()
-    uri = data_uri(file, "application/vnd.recordare.musicxml+xml")
-    style = "color:var(--jp-content-link-color);text-decoration:underline"
-    link = f'<a download="harmony.musicxml" href="{uri}" style="{style}">Download MusicXML</a>'
+    kind = "application/vnd.recordare.musicxml+xml"
+    link = download_link("Download MusicXML", "harmony.musicxml", file, kind)
     return harmony, view, link

@@ -194,7 +194,7 @@ def _report(fit: Fit[DPIN], name: str, observed: Collection[str]) -> View:
     views: list[View] = [message(heading)]
     if len(network.variables) <= _MOST_DRAWN:
         title = "The fitted network (columns are shaded)"
-        views.append(graphs.network(network, title=title, size=(8, 2.6), observed=list(observed)))
+        views.append(graphs.network(network, title=title, size=(8, 2.2), observed=list(observed)))
     return stack(*views, _scrolling(tables(network.tables, digits=2), 170))
 
 
