@@ -143,7 +143,9 @@ def run_peer(path: Path, engine: str, pipe: Connection) -> None:
     query = peer_query(peer, engine, CORES, network.variables)
     try:
         pipe.send([f"{timed(query, leaf_evidence(network, 1))[0]:.1f}"])
-    except MemoryError:
+    except Exception as error:
+        if not isinstance(error, MemoryError) and "bad_alloc" not in str(error):
+            raise
         pipe.send([f"over {PEER_BYTES / 1e9:g} GB"])
 
 

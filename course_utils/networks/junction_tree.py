@@ -102,7 +102,10 @@ class JunctionTree:
         entries = likelihoods(self.network.states, evidence)
         if trace:  # each flow keeps three clique tables and three separator tables
             self._check_memory(self.memory_needed + 96 * sum(map(self._flow_size, self.edges)))
-        final = self.initial.run(entries, self._both_ways(root), trace=trace)
+        schedule = self._both_ways(root)
+        if not trace:
+            schedule = self._with_news(schedule, evidence)
+        final = self.initial.run(entries, schedule, trace=trace)
         beliefs = Beliefs(CaseBeliefs(final, self.log_normalizer))
         if beliefs.log_evidence == -np.inf:
             raise ImpossibleEvidence(evidence)
@@ -156,6 +159,15 @@ class JunctionTree:
     def _both_ways(self, root: CliqueName | None) -> list[Edge]:
         outward = self._layout.outward if root is None else self.structure.outward(root)
         return inward(outward) + outward
+
+    def _with_news(self, schedule: Sequence[Edge], observed: Iterable[str]) -> list[Edge]:
+        """Leave out the flows from cliques that no finding has reached: they change nothing."""
+        reached, kept = {self.structure.home((name,)) for name in observed}, []
+        for source, target in schedule:
+            if source in reached:
+                reached.add(target)
+                kept.append((source, target))
+        return kept
 
     def _flow_size(self, edge: Edge) -> int:
         return sum(self.structure.clique_sizes[end] for end in edge)

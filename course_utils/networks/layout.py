@@ -22,6 +22,7 @@ class Projection:
     def __init__(self, axes: Sequence[str], kept: Collection[str], sizes: Mapping[str, int]):
         self.axes = tuple(name for name in axes if name in kept)
         self._full = tuple(sizes[name] for name in axes)
+        self._size = prod(self._full)
         self._shape = (*(sizes[name] for name in self.axes), -1)
         self._spread = (*(sizes[name] if name in kept else 1 for name in axes), -1)
         self._dropped = tuple(i for i, name in enumerate(axes) if name not in kept)
@@ -51,7 +52,7 @@ class Projection:
     def spread(self, small: np.ndarray) -> np.ndarray:
         """The small table, shaped to broadcast against the clique's."""
         spread = small.reshape(self._spread)
-        if prod(self._full) < _LARGE or spread.shape[-1] >= _SHORT:
+        if self._size < _LARGE or spread.shape[-1] >= _SHORT:
             return spread
         # Writing out the last few axes in full makes the innermost loop long.
         shape, inner = list(spread.shape), spread.shape[-1]
@@ -59,8 +60,11 @@ class Projection:
             if inner < _SHORT:
                 shape[axis] = self._full[axis]
                 inner *= shape[axis]
-        worthwhile = 4 * prod(shape[:-1]) <= prod(self._full)
-        return np.ascontiguousarray(np.broadcast_to(spread, shape)) if worthwhile else spread
+        if 4 * prod(shape[:-1]) > self._size or tuple(shape) == spread.shape:
+            return spread
+        wider = np.empty(shape)
+        wider[...] = spread
+        return wider
 
 
 class Layout:
