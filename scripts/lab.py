@@ -50,6 +50,15 @@ class Lab:
         expect(self.page.locator(".jp-InputPrompt", has_text="*")).to_have_count(0)
         expect(self.page.locator("[data-mime-type$='jupyter.stderr']")).to_have_count(0)
 
+    def drag(self, handle: Locator, pixels: int) -> None:
+        """Move a slider's handle to `pixels` right of where its left edge was."""
+        handle.hover()
+        box = handle.bounding_box()
+        assert box
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + pixels, box["y"], steps=5)
+        self.page.mouse.up()
+
     def cell(self, code: str) -> Locator:
         """The first code cell whose source contains `code`."""
         source = self.page.locator(".jp-InputArea", has_text=code)

@@ -1,6 +1,8 @@
 """Label each beat of Bach's chorales with a chord, into data/chorale_chords.csv."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import accumulate, combinations, groupby
 
@@ -13,9 +15,11 @@ from numba import njit
 from course_utils.music.chorales import Chorale, chorale_names, read_chorale
 from course_utils.music.chords import CHORDS, Key
 from course_utils.music.melody import note_name
-from course_utils.music.settings import FILE, UNLABELLED
+from course_utils.music.settings import FILE, UNLABELLED, Setting, from_table
 
 SAME_TUNE = 0.35  # edits per step. Generous, since joining two tunes does less harm than a leak
+_PHRASE = 6  # moves of the melody
+_SHARED_PHRASES = 0.4  # generous, since joining two tunes does less harm than a leak
 _TRIADS = {"major": (0, 4, 7), "minor": (0, 3, 7), "diminished": (0, 3, 6)}
 
 
@@ -87,6 +91,24 @@ def tunes(melodies: dict[str, list[int]], titles: dict[str, str]) -> dict[str, s
     return {name: min(group) for group in nx.connected_components(alike) for name in group}
 
 
+def join_tunes(settings: Sequence[Setting]) -> tuple[Setting, ...]:
+    """Give one name to tunes that share many phrases, in whatever order and key.
+
+    Comparing whole melodies misses a setting that writes out a repeat, or adds a second hymn.
+    """
+    alike = nx.empty_graph(setting.tune for setting in settings)
+    for (one, ours), (other, theirs) in combinations([(s.tune, _phrases(s)) for s in settings], 2):
+        if len(ours & theirs) > _SHARED_PHRASES * min(len(ours), len(theirs)):
+            alike.add_edge(one, other)
+    names = {tune: min(group) for group in nx.connected_components(alike) for tune in group}
+    return tuple(replace(setting, tune=names[setting.tune]) for setting in settings)
+
+
+def _phrases(setting: Setting) -> set[tuple[int, ...]]:
+    moves = (np.diff([note for note, _ in groupby(setting.notes)]) % 12).tolist()
+    return {tuple(moves[i : i + _PHRASE]) for i in range(len(moves) - _PHRASE + 1)}
+
+
 def hymn_titles() -> dict[str, str]:
     listed = corpus.chorales.ChoraleListRKBWV().byBWV
     return {
@@ -109,6 +131,7 @@ def main() -> None:
             rows.append((name, repr(home), notes, " ".join(labels(chorale, home))))
     table = pd.DataFrame(rows, columns=["name", "key", "notes", "chords"])
     table.insert(1, "tune", table["name"].map(tunes(melodies, hymn_titles())))
+    table["tune"] = [setting.tune for setting in join_tunes(from_table(table))]
     table.to_csv(FILE, index=False, lineterminator="\n")
     print(f"{len(table)} settings of {table['tune'].nunique()} tunes")
 

@@ -7,6 +7,7 @@ from scipy.special import xlogy
 
 from course_utils.learning.tying import Tables, TiedNetwork
 from course_utils.networks import JunctionTree
+from course_utils.numerics import divide
 
 
 def scale_tied(model: TiedNetwork, tree: JunctionTree, targets: Tables, sweeps: int) -> TiedNetwork:
@@ -20,7 +21,7 @@ def scale_tied(model: TiedNetwork, tree: JunctionTree, targets: Tables, sweeps: 
     for name in list(uses) * sweeps:
         beliefs, target = tree.propagate_cases({}), targets[name]
         current = model.pool(lambda *names: beliefs.joint(*names)[..., 0], only=name)[name]  # noqa: B023
-        ratio = target / np.where(current, current, 1.0)
+        ratio = divide(target, current)
         log_ratio = np.log(np.where(ratio, ratio, 1.0))
         slope = ((target - current) * log_ratio).sum()
         power, safe = 1.0, 1 / uses[name]

@@ -1,11 +1,8 @@
 """Bach's settings of hymn tunes, with the chord that music21 hears on each beat."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
-from itertools import combinations, groupby
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -14,9 +11,6 @@ from course_utils.paths import DATA
 
 FILE = DATA / "chorale_chords.csv"
 UNLABELLED = "?"
-
-_PHRASE = 6  # moves of the melody
-_SHARED_PHRASES = 0.4  # generous, since joining two tunes does less harm than a leak
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,7 +33,11 @@ class Setting:
 
 @cache
 def bach_settings() -> tuple[Setting, ...]:
-    listed = [
+    return from_table(pd.read_csv(FILE))
+
+
+def from_table(table: pd.DataFrame) -> tuple[Setting, ...]:
+    return tuple(
         Setting(
             name,
             tune,
@@ -47,27 +45,8 @@ def bach_settings() -> tuple[Setting, ...]:
             tuple(map(int, notes.split())),
             tuple(None if chord == UNLABELLED else chord for chord in chords.split()),
         )
-        for name, tune, key, notes, chords in pd.read_csv(FILE).to_numpy()
-    ]
-    return join_tunes(listed)
-
-
-def join_tunes(settings: Sequence[Setting]) -> tuple[Setting, ...]:
-    """Give one name to tunes that share many phrases, in whatever order and key.
-
-    Comparing whole melodies misses a setting that writes out a repeat, or adds a second hymn.
-    """
-    alike = nx.empty_graph(setting.tune for setting in settings)
-    for (one, ours), (other, theirs) in combinations([(s.tune, _phrases(s)) for s in settings], 2):
-        if len(ours & theirs) > _SHARED_PHRASES * min(len(ours), len(theirs)):
-            alike.add_edge(one, other)
-    names = {tune: min(group) for group in nx.connected_components(alike) for tune in group}
-    return tuple(replace(setting, tune=names[setting.tune]) for setting in settings)
-
-
-def _phrases(setting: Setting) -> set[tuple[int, ...]]:
-    moves = (np.diff([note for note, _ in groupby(setting.notes)]) % 12).tolist()
-    return {tuple(moves[i : i + _PHRASE]) for i in range(len(moves) - _PHRASE + 1)}
+        for name, tune, key, notes, chords in table.to_numpy()
+    )
 
 
 def split() -> tuple[list[Setting], list[Setting]]:

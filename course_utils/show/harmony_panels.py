@@ -101,6 +101,6 @@ def _performance(melody: Melody, key: str, take: int | None) -> tuple[Harmony, M
         caption += " Notes are moved to suit a soprano, by octaves."
     view = stack(message(caption), choir(harmony))
     file = to_musicxml(harmony.voices, tempo=TEMPO).encode()
-    kind = "application/vnd.recordare.musicxml+xml"
-    link = download_link("Download MusicXML", "harmony.musicxml", file, kind)
+    mime_type = "application/vnd.recordare.musicxml+xml"
+    link = download_link("Download MusicXML", "harmony.musicxml", file, mime_type)
     return harmony, view, link

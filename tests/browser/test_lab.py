@@ -20,12 +20,7 @@ def test_moving_a_slider_changes_the_figure(lab):
     cell = lab.cell("show.explore_screening")
     image = cell.locator(".jupyter-widgets img")
     before = image.get_attribute("src")
-    handle = cell.locator(".noUi-handle").first
-    handle.hover()
-    box = handle.bounding_box()
-    lab.page.mouse.down()
-    lab.page.mouse.move(box["x"] + 100, box["y"], steps=5)
-    lab.page.mouse.up()
+    lab.drag(cell.locator(".noUi-handle").first, 100)
     expect(image).not_to_have_attribute("src", before)
 
 

@@ -65,11 +65,8 @@ def test_the_down_key_reaches_a_slider_that_changes_its_figure(lab):
         lab.page.keyboard.press("ArrowDown")
         before = image.get_attribute("src")
         handle = cell.locator(".noUi-handle").first
-        handle.hover()
         box = handle.bounding_box()
-        lab.page.mouse.down()
-        lab.page.mouse.move(box["x"] + 100, box["y"], steps=5)
-        lab.page.mouse.up()
+        lab.drag(handle, 100)
         expect(image).not_to_have_attribute("src", before)
         assert handle.bounding_box()["x"] == pytest.approx(box["x"] + 100, abs=30)
         expect(image).to_be_in_viewport(ratio=0.99)

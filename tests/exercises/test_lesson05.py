@@ -8,10 +8,7 @@ import pytest
 from course_utils import cipher, paths
 from course_utils.exercises import lesson05 as check
 from scripts.execution import read
-
-
-def says(verdict, words):
-    return verdict.status == "not yet" and words in verdict.message
+from tests.exercises.verdicts import says
 
 
 def test_the_swap_from_the_toy_text():

@@ -6,10 +6,7 @@ import pytest
 
 from course_utils import networks
 from course_utils.exercises import lesson06 as check
-
-
-def says(verdict, words):
-    return verdict.status == "not yet" and words in verdict.message
+from tests.exercises.verdicts import says
 
 
 def test_the_orchard_by_the_package():

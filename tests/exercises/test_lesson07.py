@@ -5,10 +5,7 @@ import pytest
 
 from course_utils.exercises import lesson07 as check
 from course_utils.networks import triangulate
-
-
-def says(verdict, words):
-    return verdict.status == "not yet" and words in verdict.message
+from tests.exercises.verdicts import says
 
 
 def test_the_farm_agrees_with_the_engine():

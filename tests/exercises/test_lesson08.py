@@ -5,10 +5,7 @@ import pytest
 
 from course_utils.exercises import lesson08 as check
 from course_utils.networks import JunctionTree, burglary
-
-
-def says(verdict, words):
-    return verdict.status == "not yet" and words in verdict.message
+from tests.exercises.verdicts import says
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from course_utils import hmm
 from course_utils.exercises import lesson10 as check
 from course_utils.networks import JunctionTree
 from course_utils.sequence_models import as_evidence, hmm_tree, unroll
+from tests.exercises.verdicts import says
 
 MODEL = hmm.HMM.random(3, 4, rng=1)
 SEEN = [2, 0, 3, 3, 1]
@@ -14,10 +15,6 @@ FITS = MODEL.emission.T[SEEN]
 EVIDENCE = as_evidence(MODEL, SEEN)
 TREE = hmm_tree(MODEL, 5)
 CHAIN = TREE.cliques[:4]
-
-
-def says(verdict, words):
-    return verdict.status == "not yet" and words in verdict.message
 
 
 @pytest.mark.parametrize(

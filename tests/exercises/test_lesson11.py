@@ -6,10 +6,7 @@ from scipy.special import rel_entr
 from course_utils.exercises import lesson11 as check
 from course_utils.learning import free_parameters, g_squared, ipf
 from course_utils.networks import Factor, upin
-
-
-def says(verdict, words):
-    return verdict.status == "not yet" and words in verdict.message
+from tests.exercises.verdicts import says
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,7 @@ import pytest
 
 from course_utils import hmm, learning, networks
 from course_utils.exercises import lesson13 as check
-
-
-def says(verdict, words):
-    return verdict.status == "not yet" and words in verdict.message
+from tests.exercises.verdicts import says
 
 
 def test_the_seeds_agree_with_the_packages_em():

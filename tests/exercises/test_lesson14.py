@@ -5,10 +5,7 @@ import pytest
 
 from course_utils import sequence_models
 from course_utils.exercises import lesson14 as check
-
-
-def says(verdict, words):
-    return verdict.status == "not yet" and words in verdict.message
+from tests.exercises.verdicts import says
 
 
 @pytest.mark.parametrize(
