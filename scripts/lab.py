@@ -83,6 +83,7 @@ def serving(lessons: Iterable[Path]) -> Iterator[Server]:
         options = ["--no-browser", "--expose-app-in-browser", "--allow-root", "--ip=127.0.0.1"]
         options.append("--LabApp.extension_manager=readonly")  # the default one searches the web
         options.append("--ServerApp.log_level=ERROR")
+        options.append("--port=0")  # servers that start together would race for the default
         process = subprocess.Popen(
             [sys.executable, "-m", "jupyterlab", *options],
             cwd=folder,
