@@ -9,7 +9,7 @@ from os.path import expanduser
 from pathlib import Path
 
 from course_utils import paths
-from course_utils.saving import write_new
+from course_utils.saving import holds, write_new
 from course_utils.teaching.student_copy import without_solutions
 
 LESSONS, HOMEWORK = "chains-and-trees-lessons", "chains-and-trees-homework"
@@ -37,7 +37,7 @@ def _deliver(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if write_new(path, content):
         print(f"copied  {path.name}")
-    elif path.is_file() and path.read_bytes() == content:
+    elif holds(path, content):
         print(f"present {path.name}")
     else:
         print(f"kept    {path.name} (yours differs; rename it to get a fresh copy)")

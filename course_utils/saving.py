@@ -1,6 +1,26 @@
-"""Write a file without ever replacing one, or leaving half of one."""
+"""The one way in which the package writes a file."""
 
+from os import PathLike
+from os.path import expanduser
 from pathlib import Path
+from secrets import token_hex
+from shutil import copymode
+
+
+def save(path: str | PathLike[str], content: bytes, overwrite: bool = False) -> Path:
+    """Write a whole file or none. One that differs is replaced only if `overwrite` says so."""
+    target = Path(expanduser(path))  # Path.expanduser would raise on "~draft.mid"
+    try:
+        if write_new(target, content) or holds(target, content):
+            return target
+        if overwrite:
+            _replace(target.resolve(), content)
+            return target
+    except OSError as error:
+        raise ValueError(f"Cannot save {target}: {error.strerror}.") from error
+    raise ValueError(
+        f"{target} already exists, and differs. Choose another name, or pass overwrite=True."
+    )
 
 
 def write_new(path: Path, content: bytes) -> bool:
@@ -16,3 +36,19 @@ def write_new(path: Path, content: bytes) -> bool:
         path.unlink()  # half a file would pass for the reader's own work next time
         raise
     return True
+
+
+def holds(path: Path, content: bytes) -> bool:
+    """Whether `path` is a file of just these bytes."""
+    return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """The old file stays until the new one is whole."""
+    draft = path.with_name(f".{token_hex(8)}.draft")
+    write_new(draft, content)
+    try:
+        copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
