@@ -1,8 +1,9 @@
 """Independence networks, and exact inference in them by junction tree."""
 
 from course_utils.networks.beliefs import Beliefs, CaseBeliefs, Explanation
-from course_utils.networks.bif import format_bif, parse_bif, read_bif, write_bif
+from course_utils.networks.bif_reading import parse_bif, read_bif
 from course_utils.networks.bif_tokens import BifError
+from course_utils.networks.bif_writing import format_bif, write_bif
 from course_utils.networks.clique_tree import CliqueTree, spanning_tree
 from course_utils.networks.elimination import TooLarge
 from course_utils.networks.enumeration import enumerate_joint

@@ -1,21 +1,53 @@
 """Split BIF text into words and punctuation, keeping track of where each came from."""
 
 import re
+from collections.abc import Container
 
-# Commas are optional in BIF, so they are skipped with the spaces and comments.
+# Commas are optional in BIF, so they are skipped with the spaces and comments. A quotation mark
+# after a digit means inches.
 _TOKEN = re.compile(
     r"""(?: [\s,]++ | //[^\r\n]*+ | /\*.*?\*/ )*+
-        ( [{}()|;] | "[^"\r\n]*+" | /\* | (?: [^\s,{}()|;"/]++ | /(?![/*]) )++ | " | \Z )""",
+        ( [{}()|;] | "[^"\r\n]*+" | /\* | (?: [^\s,{}()|;"/]++ | /(?![/*]) | (?<=[0-9])" )++
+        | " | \Z )""",
     re.VERBOSE | re.DOTALL,
 )
 # Free text up to a semicolon. Some files leave the semicolon out, so a closing brace ends it too.
 _PROPERTY = re.compile(r'(?: "[^"]*+" | \{[^{}]*+\} | [^;}] )*+ ;?', re.VERBOSE)
 _NUMBER = re.compile(r"\+?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]{1,4})?|-0(?:\.0*)?")
-_PUNCTUATION = ("{", "}", "(", ")", "|", ";", "")
+_COMMENT = re.compile(r"//[^\r\n]*+|/\*.*?\*/", re.DOTALL)
+_LATER_BRACKET = re.compile(r"(?: [^){;/\r\n] | /(?![/*]) )*+ \)", re.VERBOSE)
+_WORD = re.compile(r'"[^"]*+" | (?: [^\s,"] | (?<=[0-9])" )++', re.VERBOSE)
+_PHRASE = re.compile(
+    r""" "[^"]*+" | (?=\S) (?: [(\[] [^][()"\r\n]*+ [)\]] | [^,\r\n] )++""", re.VERBOSE
+)
 
 
 class BifError(ValueError):
     """The text is not a valid BIF network."""
+
+
+def split(text: str, count: int) -> list[str]:
+    """The names in a list that should hold `count` of them.
+
+    pgmpy puts commas between names, and leaves spaces and brackets inside them unquoted. Older
+    programs put only spaces between names. Where the two readings differ, so do their lengths.
+    """
+    phrases, words = _PHRASE.findall(text), _WORD.findall(text)
+    return list(map(unquote, words if len(words) == count != len(phrases) else phrases))
+
+
+def split_known(text: str, known: Container[str]) -> list[str]:
+    """The names in a list, where spaces belong to a name only if that makes it a `known` one."""
+    names = []
+    for phrase in _PHRASE.findall(text):
+        names += [phrase] if unquote(phrase) in known else _WORD.findall(phrase)
+    return list(map(unquote, names))
+
+
+def unquote(name: str) -> str:
+    """A name without the spaces and quotation marks round it."""
+    name = name.strip()
+    return name[1:-1] if name.startswith('"') and name.endswith('"') else name
 
 
 class Tokens:
@@ -23,7 +55,7 @@ class Tokens:
 
     def __init__(self, text: str) -> None:
         self._text, self._end = text, 0
-        self.next, self.offset = "", 0
+        self.next, self.offset, self._gap = "", 0, ""
         self._advance()
 
     def error(self, problem: str, offset: int | None = None) -> BifError:
@@ -49,17 +81,19 @@ class Tokens:
             self._advance()
         return texts
 
-    def name(self) -> str:
-        if self.next in _PUNCTUATION:
-            raise self._unexpected("a name")
-        return self._advance().strip('"')
+    def text(self, *closers: str) -> str:
+        """The text up to one of `closers`, without its comments. The closer comes next."""
+        pieces: list[str] = []
+        while self.next not in closers or self._inside_a_name():
+            if self.next in ("{", "}", ";", ""):
+                raise self._unexpected(" or ".join(map(repr, closers)))
+            gap = _COMMENT.sub(" ", self._gap) if "/" in self._gap else self._gap
+            pieces += [gap, self._advance()]
+        return "".join(pieces[1:])
 
-    def names(self, closer: str) -> list[str]:
-        names = []
-        while self.next not in _PUNCTUATION:
-            names.append(self.name())
-        self.expect(closer)
-        return names
+    def _inside_a_name(self) -> bool:
+        """Whether the next token is such a bracket as the first ")" of `(yes (often)) 0.1 0.9;`."""
+        return self.next == ")" and bool(_LATER_BRACKET.match(self._text, self._end))
 
     def numbers(self) -> list[float]:
         """Probabilities up to a semicolon."""
@@ -75,6 +109,7 @@ class Tokens:
         match = _TOKEN.match(self._text, self._end)
         assert match  # some alternative fits any text
         taken, self.next = self.next, match[1]
+        self._gap = self._text[self._end : match.start(1)]
         self.offset, self._end = match.span(1)
         if self.next in ('"', "/*"):
             raise self.error(f"This {self.next} is never closed.")

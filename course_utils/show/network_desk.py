@@ -22,6 +22,9 @@ from course_utils.show.file_controls import (
 )
 from course_utils.show.views import Bundle, Markup, View, message, stack
 
+# These can be chosen too, so that the reader is told how to convert them.
+_OTHER_FORMATS = ".xml,.xmlbif,.bifxml,.net,.xdsl,.uai"
+
 
 @dataclass(frozen=True)
 class _Answers:
@@ -39,7 +42,7 @@ class NetworkDesk:
     """
 
     def __init__(self, network: Network, name: str, memory_limit: float = MEMORY_LIMIT) -> None:
-        self.upload = upload_box("Upload a BIF file", ".bif,.gz")
+        self.upload = upload_box("Upload a BIF file", f".bif,.gz,{_OTHER_FORMATS}")
         self.path = path_box("alarm.bif")
         self.variable, self.state = choice("Observe", []), choice("as", [])
         self.query = choice("Draw", [])

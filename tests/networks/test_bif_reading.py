@@ -7,21 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from course_utils.networks import (
-    DPIN,
-    BifError,
-    Factor,
-    JunctionTree,
-    asia,
-    bif,
-    dpin,
-    format_bif,
-    parse_bif,
-    read_bif,
-    upin,
-    write_bif,
-)
-from tests.networks.random_networks import random_network
+from course_utils.networks import BifError, JunctionTree, bif_reading, parse_bif, read_bif
 
 HEAD = """network example { }
 variable a { type discrete [ 2 ] { t, f }; }
@@ -44,13 +30,6 @@ probability ( c | a, b ) { property function max;
 (0 0) .9 .1 0; (1 0) .5 .3 .2; (0 1) .2 .3 .5; (0 2) .1 .1 .8; (1 2) 0 0 1; }"""
 
 
-def assert_same(first, second):
-    assert list(first.states.items()) == list(second.states.items())
-    for name, table in first.tables.items():
-        assert table.variables == second.tables[name].variables
-        assert np.array_equal(table.values, second.tables[name].values)
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -65,6 +44,65 @@ def assert_same(first, second):
 )
 def test_ways_to_write_one_network(text):
     assert JunctionTree(parse_bif(text)).propagate().marginal("b")["t"] == approx(0.22)
+
+
+@pytest.mark.parametrize(
+    "states",
+    [
+        ("very low", "high"),
+        ("yes (often)", "no (never)"),
+        ("(a) 1", "2 (b)"),
+        ("(40.8, 46.733]", "(46.733, 52.0]"),
+        ("[0, 5)", "[5, 10)"),
+        ('5"', '6"'),
+        ('5" pipe', "this | that"),
+        (":(", ":)"),
+    ],
+)
+def test_unquoted_labels_with_spaces_and_brackets(states):
+    first, second = states
+    network = parse_bif(f"""
+        variable age (in years) {{ type discrete [ 2 ] {{ {first}, /* or */ {second} }}; }}
+        variable blood group {{ type discrete [ 1 ] {{ A positive }}; }}
+        variable b {{ type discrete [ 2 ] {{ t, f }}; }}
+        probability ( age (in years) ) {{ table 0.2, 0.8 ; }}
+        probability ( blood group ) {{ table 1.0 ; }}
+        probability ( b | blood group, age (in years) ) {{
+            ( A positive, {second} ) 0.1, 0.9; // (second)
+            ( A positive, {first} ) 0.7, 0.3;
+        }}""")
+    assert network.states["age (in years)"] == states
+    assert network.parents("b") == ("blood group", "age (in years)")
+    assert JunctionTree(network).propagate().marginal("b")["t"] == approx(0.22)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b'<?xml version="1.0"?>\n<BIF VERSION="0.3">',
+        '<?xml version="1.0" encoding="ISO-8859-1"?>\n<smile id="café">'.encode("latin-1"),
+        b'% Hugin\nnet { }\nnode a { states = ("t" "f"); }',
+        b"BAYES\n1\n2\n1\n1 0\n2\n0.2 0.8",
+    ],
+)
+def test_another_format_is_named_with_a_way_to_convert_it(content):
+    with pytest.raises(BifError, match=r"Only BIF is read.*gum\.saveBN"):
+        parse_bif(content, "mine.bif")
+
+
+@pytest.mark.parametrize("suffix", ["net", "xdsl", "uai", "bifxml"])
+def test_the_advice_on_converting_works(tmp_path, monkeypatch, suffix):
+    gum = pytest.importorskip("pyagrum")
+    monkeypatch.chdir(tmp_path)
+    theirs = gum.fastBN("a{t|f}->b{t|f}")
+    theirs.cpt("a")[:], theirs.cpt("b")[:] = [0.2, 0.8], [[0.7, 0.3], [0.1, 0.9]]
+    gum.saveBN(theirs, f"mine.{suffix}")
+    with pytest.raises(BifError) as refusal:
+        read_bif(f"mine.{suffix}")
+    exec(re.search(r"run: (.*\))\.", str(refusal.value))[1].replace(".net", f".{suffix}"))
+    network = read_bif("mine.bif")
+    chances = JunctionTree(network).propagate().marginal(network.variables[1])
+    assert np.array(chances) == approx([0.22, 0.78])
 
 
 def test_noisy_max():
@@ -99,6 +137,8 @@ def test_noisy_max():
         (ROWS + "probability (a) { table 1 0; }", "Line 9: 'a' has two probability blocks"),
         (ROWS + "/* ", "Line 9: This /* is never closed"),
         (ROWS + '"', 'Line 9: This " is never closed'),
+        (ROWS.replace("( a )", "( )"), "Line 4: '' is not a known variable"),
+        (ROWS.replace("(t)", "default .5 .5; default"), "Line 7: A row of 'b' is given twice"),
         (ROWS[:-2], "found the end of the file"),
         (HEAD, "Line 3: 'b' has no probability block"),
         (ROWS.replace("( a ) { table", "( a | b ) { default"), "cycle: a -> b -> a"),
@@ -114,12 +154,6 @@ def test_refusals(text, message):
         parse_bif(text)
 
 
-@pytest.mark.parametrize("name", ["asia.bif", "asia.bif.gz", "ASIA.BIF.GZ"])
-def test_files(tmp_path, name):
-    write_bif(asia(), tmp_path / name)
-    assert_same(asia(), read_bif(tmp_path / name))
-
-
 @pytest.mark.parametrize("content", [ROWS.encode(), gzip.compress(ROWS.encode())[:-9]])
 def test_broken_gzip(content):
     with pytest.raises(BifError, match="not a whole gzip file"):
@@ -128,7 +162,7 @@ def test_broken_gzip(content):
 
 @pytest.mark.parametrize(("name", "pack"), [("a.bif", bytes), ("a.bif.gz", gzip.compress)])
 def test_the_limit_on_text(tmp_path, monkeypatch, name, pack):
-    monkeypatch.setattr(bif, "MOST_BYTES", 2**20)
+    monkeypatch.setattr(bif_reading, "MOST_BYTES", 2**20)
     (tmp_path / name).write_bytes(pack(ROWS.ljust(2**20).encode()))
     assert read_bif(tmp_path / name).variables == ("a", "b")
     (tmp_path / name).write_bytes(pack(ROWS.ljust(2**20 + 1).encode()))
@@ -145,37 +179,13 @@ def test_a_short_file_cannot_ask_for_a_huge_table(count, message):
 
 
 def test_the_limit_on_entries_covers_all_the_tables(monkeypatch):
-    monkeypatch.setattr(bif, "MOST_ENTRIES", 5)
+    monkeypatch.setattr(bif_reading, "MOST_ENTRIES", 5)
     with pytest.raises(BifError, match=r"Line 5: .* 5 entries in all"):
         parse_bif(ROWS)
 
 
-@pytest.mark.parametrize(
-    ("network", "message"),
-    [
-        (upin({"a": [1, 2]}), "directed"),
-        (dpin({'5" disk': [1]}), "double quote"),
-        (dpin({"a": [1, 0]}, [1, "1"]), "same text"),
-    ],
-)
-def test_what_bif_cannot_hold(tmp_path, network, message):
-    (tmp_path / "kept.bif").write_text(ROWS)
-    with pytest.raises(ValueError, match=message):
-        write_bif(network, tmp_path / "kept.bif")
-    assert (tmp_path / "kept.bif").read_text() == ROWS
-
-
 PIECES = st.sampled_from([*"{}()[]|;, /*", "//", "/*", "property", "table", "default", "1e9"])
 NAMES = PIECES | st.text(st.characters(codec="utf-8", exclude_characters='"\r\n'), max_size=4)
-
-
-@given(st.integers(0, 999), st.lists(NAMES, min_size=8, max_size=8, unique=True))
-def test_round_trip(seed, names):
-    network = DPIN(
-        Factor({names[int(v[1])]: names[: len(s)] for v, s in factor.states.items()}, factor.values)
-        for factor in random_network(2 * seed).factors
-    )
-    assert_same(network, parse_bif(format_bif(network).encode()))
 
 
 @settings(max_examples=400)

@@ -1,4 +1,4 @@
-"""Read and write BIF, the Bayesian Interchange Format."""
+"""Read BIF, the Bayesian Interchange Format."""
 
 import gzip
 import re
@@ -6,7 +6,6 @@ import reprlib
 import zlib
 from dataclasses import dataclass, field
 from io import BytesIO
-from itertools import product
 from math import prod
 from os import PathLike
 from os.path import expanduser
@@ -16,7 +15,8 @@ from typing import Any
 import numpy as np
 
 from course_utils.arguments import check_name
-from course_utils.networks.bif_tokens import BifError, Tokens
+from course_utils.networks.bif_labels import Originals
+from course_utils.networks.bif_tokens import BifError, Tokens, split, split_known, unquote
 from course_utils.networks.factor import Factor
 from course_utils.networks.network import DPIN, sums_to_one
 
@@ -24,17 +24,28 @@ MOST_BYTES = 64 * 2**20  # after decompression
 MOST_ENTRIES = 2**25  # in all the tables, which `default` rows can make far larger than the file
 MOST_PARENTS = 30
 
+_KEYWORDS = ("network", "variable", "probability")
+_ONLY_BIF = (
+    "Only BIF is read, not XMLBIF, .net, .xdsl or UAI. "
+    "To convert one of those, `pip install pyagrum` and run: import pyagrum as gum; "
+    'gum.saveBN(gum.loadBN("mine.net"), "mine.bif", allowModificationWhenSaving=True). '
+    "An XMLBIF file's name must first end in .bifxml."
+)
+
 _Positions = dict[str, int]  # a variable's states in order, each with its position
 
 
 @dataclass
 class _Block:
-    """A probability block as written. Each row is its offset, its label and its numbers."""
+    """A probability block as written. Each row is its offset, its kind, its label and its numbers.
+
+    The heading and the labels stay as text, since only the declarations tell how to split them.
+    """
 
     offset: int
-    names: list[str]
+    heading: str
     noisy_max: bool = False
-    rows: list[tuple[int, str | tuple[str, ...], list[float]]] = field(default_factory=list)
+    rows: list[tuple[int, str, str, list[float]]] = field(default_factory=list)
 
 
 def read_bif(path: str | PathLike[str]) -> DPIN:
@@ -45,43 +56,53 @@ def read_bif(path: str | PathLike[str]) -> DPIN:
 
 def parse_bif(content: str | bytes, name: str = "") -> DPIN:
     """Read BIF text, or the bytes of a file called `name`."""
-    tokens = Tokens(content if isinstance(content, str) else _decode(content, name))
-    states: dict[str, _Positions] = {}
-    declared: dict[str, int] = {}
-    blocks: dict[str, _Block] = {}
-    while tokens.next:
-        offset = tokens.offset
-        keyword = tokens.expect("network", "variable", "probability")
-        if keyword == "network":
-            tokens.names("{")
-            tokens.expect("}")
-        elif keyword == "variable":
-            variable = tokens.name()
-            if variable in states:
-                raise tokens.error(f"{variable!r} is declared twice.", offset)
-            states[variable], declared[variable] = _read_states(tokens), offset
-        else:
-            block = _read_block(tokens, offset)
-            if blocks.setdefault(block.names[-1], block) is not block:
-                raise tokens.error(f"{block.names[-1]!r} has two probability blocks.", offset)
-    if not states:
-        raise tokens.error("The file declares no variables.")
+    text = content.removeprefix("\ufeff") if isinstance(content, str) else _decode(content, name)
+    tokens = Tokens(text)
+    if tokens.next not in (*_KEYWORDS, "property", ""):
+        raise tokens.error(f"Expected 'network', found {tokens.next[:40]!r}. {_ONLY_BIF}")
+    originals = Originals(text, tokens)
+    states, declared, blocks = _read_statements(tokens)
 
     tables, room = {}, MOST_ENTRIES
-    for variable, block in blocks.items():
-        tables[variable] = _table(block, states, tokens, room)
-        room -= tables[variable].values.size
+    for block in blocks:
+        table = _table(block, states, tokens, room)
+        if tables.setdefault(table.variables[-1], table) is not table:
+            raise tokens.error(f"{table.variables[-1]!r} has two probability blocks.", block.offset)
+        room -= table.values.size
     # The dialect with noisy-max blocks may also declare a variable that it never uses.
-    if any(block.noisy_max for block in blocks.values()):
-        used = {name for block in blocks.values() for name in block.names}
+    if any(block.noisy_max for block in blocks):
+        used = {name for table in tables.values() for name in table.variables}
         states = {name: options for name, options in states.items() if name in used}
     for variable in states:
         if variable not in tables:
             raise tokens.error(f"{variable!r} has no probability block.", declared[variable])
     try:
-        return DPIN(tables[variable] for variable in states)
-    except ValueError as error:  # a cycle, which belongs to no one line
+        return DPIN(originals.restore([tables[variable] for variable in states]))
+    except ValueError as error:  # such as a cycle, which belongs to no one line
         raise BifError(str(error)) from None
+
+
+def _read_statements(tokens: Tokens) -> tuple[dict[str, _Positions], dict[str, int], list[_Block]]:
+    """Each variable's states, the offset of its declaration, and the probability blocks."""
+    states: dict[str, _Positions] = {}
+    declared, blocks = {}, []
+    while tokens.next:
+        offset = tokens.offset
+        keyword = tokens.expect(*_KEYWORDS)
+        if keyword == "probability":
+            blocks.append(_read_block(tokens, offset))
+            continue
+        name = unquote(tokens.text("{"))
+        tokens.expect("{")
+        if keyword == "variable":
+            if name in states:
+                raise tokens.error(f"{name!r} is declared twice.", offset)
+            states[name], declared[name] = _read_states(tokens), offset
+        if keyword == "network" or tokens.expect(";", "}") == ";":
+            tokens.expect("}")
+    if not states:
+        raise tokens.error("The file declares no variables.")
+    return states, declared, blocks
 
 
 def _decode(content: bytes, name: str) -> str:
@@ -95,66 +116,71 @@ def _decode(content: bytes, name: str) -> str:
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
+        if content.startswith(b"<"):
+            raise BifError(f"Line 1: this is XML. {_ONLY_BIF}") from None
         line = content.count(b"\n", 0, error.start) + 1
         raise BifError(f"Line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
 
 
 def _read_states(tokens: Tokens) -> _Positions:
-    tokens.expect("{")
     offset = tokens.offset
     tokens.expect("type")
-    kind = re.fullmatch(r"discrete\[([0-9]{1,9})\]", "".join(tokens.names("{")))
+    kind = re.fullmatch(r"discrete\s*\[\s*([0-9]{1,9})\s*\]", tokens.text("{"))
     if not kind:
         raise tokens.error("Expected a type such as 'discrete [ 2 ]'.", offset)
-    states = tokens.names("}")
+    tokens.expect("{")
+    states = split(tokens.text("}"), int(kind[1]))
+    tokens.expect("}")
     if not 0 < int(kind[1]) == len(states) == len(set(states)):
         found = f"{len(states)}: {reprlib.repr(states)}"
         raise tokens.error(f"Expected {kind[1]} different states, found {found}.", offset)
-    if tokens.expect(";", "}") == ";":
-        tokens.expect("}")
     return {state: i for i, state in enumerate(states)}
 
 
 def _read_block(tokens: Tokens, offset: int) -> _Block:
     tokens.expect("(")
-    child = tokens.name()
-    if tokens.next == "|":
-        tokens.expect("|")
-    block = _Block(offset, [*tokens.names(")"), child])
+    block = _Block(offset, tokens.text("|", ")"))
+    if tokens.expect("|", ")") == "|":
+        block.heading += f", {tokens.text(')')}"
+        tokens.expect(")")
     tokens.expect("{")
     while True:
         block.noisy_max |= any(re.search(r"function\W+max", text) for text in tokens.properties())
-        offset = tokens.offset
+        offset, label = tokens.offset, ""
         kind = tokens.expect("(", "table", "default", "}")
         if kind == "}":
             return block
-        label = tuple(tokens.names(")")) if kind == "(" else kind
-        block.rows.append((offset, label, tokens.numbers()))
+        if kind == "(":
+            label = tokens.text(")")
+            tokens.expect(")")
+        block.rows.append((offset, kind, label, tokens.numbers()))
 
 
 def _table(block: _Block, states: dict[str, _Positions], tokens: Tokens, room: int) -> Factor:
-    *parents, child = block.names
-    offset = block.offset
+    child, *parents = split_known(block.heading, states) or [""]
+    names, offset = [*parents, child], block.offset
     try:
-        for name in block.names:
+        for name in names:
             check_name(name, states)
-        if len(set(block.names)) < len(block.names):
+        if len(set(names)) < len(names):
             raise ValueError(f"The block of {child!r} names a variable twice.")
         if len(parents) > MOST_PARENTS:
             raise ValueError(f"{child!r} has more than the limit of {MOST_PARENTS} parents.")
-        shape = [len(states[name]) for name in block.names]
+        shape = [len(states[name]) for name in names]
         if prod(shape) > room:
             raise ValueError(f"The tables pass the limit of {MOST_ENTRIES:,} entries in all.")
         table = np.full(shape, np.nan)
         unset = np.ones(shape[:-1], dtype=bool)
-        seen = set()
+        defaulted = False
         # A default fills whatever the other rows leave, wherever it is written.
-        for offset, label, numbers in sorted(block.rows, key=lambda row: row[1] == "default"):  # noqa: B007
-            where = unset if label == "default" else _rows_named(label, parents, states)
-            if label in seen or (label != "default" and not unset[where].all()):
+        for offset, kind, label, numbers in sorted(block.rows, key=lambda row: row[1] == "default"):  # noqa: B007
+            where: Any = ... if kind == "table" else unset
+            if kind == "(":
+                where = _row_named(split(label, len(parents)), parents, states)
+            if defaulted or (kind != "default" and not unset[where].all()):
                 raise ValueError(f"A row of {child!r} is given twice.")
-            seen.add(label)
-            table[where] = _rows(numbers, shape if label == "table" else shape[-1:], child)
+            defaulted = kind == "default"
+            table[where] = _rows(numbers, shape if kind == "table" else shape[-1:], child)
             unset[where] = False
         offset = block.offset
         if block.noisy_max and unset.any():
@@ -164,14 +190,14 @@ def _table(block: _Block, states: dict[str, _Positions], tokens: Tokens, room: i
             index = np.unravel_index(unset.argmax(), unset.shape)
             case = ", ".join([*states[name]][i] for name, i in zip(parents, index, strict=True))
             raise ValueError(f"The table of {child!r} has no row for ({case}).")
-        return Factor({name: states[name] for name in block.names}, table)
+        return Factor({name: states[name] for name in names}, table)
     except ValueError as error:
         raise tokens.error(str(error), offset) from None
 
 
-def _rows_named(label: Any, parents: list[str], states: dict[str, _Positions]) -> Any:
-    if label == "table":
-        return ...
+def _row_named(
+    label: list[str], parents: list[str], states: dict[str, _Positions]
+) -> tuple[int, ...]:
     if len(label) != len(parents):
         raise ValueError(f"A row needs one state for each of {parents}, but has {len(label)}.")
     for parent, state in zip(parents, label, strict=True):
@@ -201,42 +227,3 @@ def _noisy_max(table: np.ndarray) -> np.ndarray:
         at_most = at_most[..., None, :] * own
     at_most[(0,) * (table.ndim - 1)] = np.nan  # the row with no cause must be written out
     return np.diff(at_most, prepend=0)
-
-
-def format_bif(network: DPIN) -> str:
-    """The network as BIF text. States that are not strings are read back as strings."""
-    if not isinstance(network, DPIN):
-        raise ValueError("BIF holds directed networks only.")
-    lines = ["network unknown {", "}"]
-    quoted = {name: list(map(_quote, states)) for name, states in network.states.items()}
-    for name, states in quoted.items():
-        if len(set(states)) < len(states):
-            raise ValueError(f"Two states of {name!r} would be written as the same text.")
-        kind = f"  type discrete [ {len(states)} ] {{ {', '.join(states)} }};"
-        lines += [f"variable {_quote(name)} {{", kind, "}"]
-    for name, table in network.tables.items():
-        parents = network.parents(name)
-        given = f" | {', '.join(map(_quote, parents))}" if parents else ""
-        lines.append(f"probability ( {_quote(name)}{given} ) {{")
-        rows = table.values.reshape(-1, len(quoted[name])).tolist()
-        for case, row in zip(product(*(quoted[p] for p in parents)), rows, strict=True):
-            label = f"({', '.join(case)})" if parents else "table"
-            lines.append(f"  {label} {', '.join(map(repr, row))};")
-        lines.append("}")
-    return "\n".join(lines) + "\n"
-
-
-def write_bif(network: DPIN, path: str | PathLike[str]) -> None:
-    """Write a .bif file, or a compressed one if the name ends in .gz."""
-    content = format_bif(network).encode()
-    compress = Path(path).suffix.lower() == ".gz"
-    Path(expanduser(path)).write_bytes(gzip.compress(content, mtime=0) if compress else content)
-
-
-def _quote(name: object) -> str:
-    text = str(name)
-    if re.search(r'["\r\n]', text):
-        raise ValueError(
-            f"BIF cannot hold {text!r}: a name may have no double quote or line break."
-        )
-    return text if re.fullmatch(r"[\w.+<>=-]+", text) and text != "property" else f'"{text}"'
