@@ -35,7 +35,7 @@ jobs:
   newest:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
     runs-on: ubuntu-latest
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -47,3 +47,5 @@ jobs:
       - run: .venv/bin/pip freeze
       - run: .venv/bin/playwright install --with-deps chromium
       - run: make test test-browser
+      - run: make disturb
+        if: ${{ !cancelled() }}
