@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import xlogy
 
 from course_utils.arguments import check_count
+from course_utils.numerics import first_best, read_only
 from course_utils.randomness import Rng
 
 Model = TypeVar("Model")
@@ -96,10 +97,12 @@ def climb(
             report(run * max_iterations + iteration, most)
             model = improve()
             del improve  # it holds arrays as large as the data, whose memory can now be reused
-        histories = np.array(log_likelihoods), np.array(objectives)
+        histories = read_only(np.array(log_likelihoods)), read_only(np.array(objectives))
         runs.append(Fit(model, *histories, bool(converged), tuple(models)))
     report(most, most)
-    return replace(max(runs, key=lambda fit: fit.objectives[-1]), runs=tuple(runs))
+    # Two runs may reach one summit with their states in different orders.
+    best = first_best([fit.objectives[-1] for fit in runs], logs=True)
+    return replace(runs[best], runs=tuple(runs))
 
 
 def pseudo_counts(alpha: ArrayLike, start: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_utils.numerics import at_least
 from course_utils.randomness import Rng
 
 State = TypeVar("State")
@@ -32,7 +33,7 @@ class Trace(Generic[State]):
     draws: np.ndarray  # the uniform random number that settled it
     states: list[State]  # where the chain stood after the step
     log_targets: np.ndarray  # of those states
-    best_state: State  # the highest scorer among the start and all the proposals
+    best_state: State  # the first highest scorer among the start and all the proposals
     best_log_target: float
 
     @property
@@ -80,7 +81,7 @@ def sample(
             raise ValueError("propose returned None. It must return the proposed state.")
         proposal = _copy(offered)
         new_score = _checked(log_target(offered), "log_target", proposal)
-        if new_score > best_score:
+        if new_score > best_score and not at_least(best_score, new_score, logs=True):
             best, best_score = proposal, new_score
 
         log_ratio = new_score - score

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from course_utils import paths, speech
+from course_utils.numerics import first_best
 
 SIZES = (4, 16, 64, 256)
 DATA_SETS = 10
@@ -15,7 +16,7 @@ def study(task: str, sequences: int, seeds: Iterable[int]) -> pd.DataFrame:
     """A row for each data set. Each entrant keeps the imaginary data that suits it on average."""
     trials = {seed: speech.trial(task, sequences, seed, IMAGINARY) for seed in seeds}
     scores = pd.concat(trials, names=["data set"])
-    best = scores.groupby("imaginary").mean().idxmax()
+    best = scores.groupby("imaginary").mean().apply(lambda means: means.index[first_best(means)])
     return pd.DataFrame({name: scores[name].xs(best[name], level="imaginary") for name in scores})
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from course_utils.hmm.model import HiddenChain, labelled
 from course_utils.hmm.trellis import Trellis
+from course_utils.numerics import read_only
 from course_utils.randomness import Rng
 
 
@@ -31,15 +32,15 @@ class Smoothing:
     @cached_property
     def pairwise(self) -> np.ndarray:
         """`pairwise[t, i, j]` is p(h_t = i, h_t+1 = j | all the outputs)."""
-        return self._trellis.pairwise()
+        return read_only(self._trellis.pairwise())
 
     @cached_property
     def log_alpha(self) -> np.ndarray:
-        return self._trellis.log_alpha()
+        return read_only(self._trellis.log_alpha())
 
     @cached_property
     def log_beta(self) -> np.ndarray:
-        return self._trellis.log_beta()
+        return read_only(self._trellis.log_beta())
 
     @property
     def alpha(self) -> np.ndarray:
@@ -104,7 +105,8 @@ def forward_backward(model: HiddenChain, observations: Any) -> Smoothing:
 
 def viterbi(model: HiddenChain, observations: Any) -> BestPath:
     numbers, log_delta = model.trellis(observations).viterbi()
-    return BestPath(labelled(model.states, numbers), numbers, float(log_delta[-1].max()), log_delta)
+    path = labelled(model.states, numbers)
+    return BestPath(path, numbers, float(log_delta[-1].max()), read_only(log_delta))
 
 
 def sample_paths(model: HiddenChain, observations: Any, count: int, rng: Rng) -> np.ndarray:

@@ -163,11 +163,12 @@ def log_pair_counts(transition: Array, filtered: Array, ahead: Array, counts: Ar
 @njit(cache=True, fastmath={"nnan", "nsz"})  # with no NaN, several maxima can be taken at once
 def log_viterbi(
     start: Start, transition: Array, table: Array, rows: Array, shift: Array,
-    delta: Array, path: Array,
+    tie: float, delta: Array, path: Array,
 ) -> None:  # fmt: skip
     """One sequence. Each step back finds its winner again, which is cheaper than storing all.
 
-    Each row of `table` comes less shift[row], which `delta` gets back at the end.
+    Each row of `table` comes less shift[row], which `delta` gets back at the end. A state wins
+    only by more than `tie`, and more than the rounding error of a score that has grown large.
     """
     N, K = len(rows), len(start)
     into = transition.T.copy()
@@ -181,11 +182,11 @@ def log_viterbi(
                 best = max(best, delta[t - 1, i] + into[j, i])
             delta[t, j] = best + table[row, j]
     for t in range(N - 1, -1, -1):
-        winner, highest = 0, -np.inf
+        winner, to_beat = 0, -np.inf
         for i in range(K):
             score = delta[t, i] + (into[path[t + 1], i] if t < N - 1 else 0.0)
-            if score > highest:
-                winner, highest = i, score
+            if score > to_beat:
+                winner, to_beat = i, score + tie + 1e-14 * abs(score)
         path[t] = winner
     taken_out = 0.0
     for t in range(N):

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from course_utils.arguments import check_count
 from course_utils.hmm import recursions
 from course_utils.hmm.tables import chain_tables
-from course_utils.numerics import log
+from course_utils.numerics import TIE, log, read_only
 from course_utils.randomness import Rng
 
 
@@ -47,7 +47,7 @@ class Trellis:
         lengths: ArrayLike | None = None,
     ) -> None:
         self.start, self.transition = chain_tables(start, transition)
-        self.log_table = np.array(log_likelihoods, dtype=float, order="C")
+        self.log_table = read_only(np.array(log_likelihoods, dtype=float, order="C"))
         if self.log_table.shape[1:] != self.start.shape or not np.all(self.log_table < np.inf):
             raise ValueError(
                 f"The log-likelihoods need a row per step and {len(self.start)} columns, "
@@ -58,15 +58,16 @@ class Trellis:
         self._shift[self._shift == -np.inf] = 0
         self._shifted = self.log_table - self._shift[:, None]
         rows = _whole_numbers("rows", np.arange(len(self.log_table)) if rows is None else rows)
-        self.rows = rows.view(np.uint64)  # spares the compiled loops a test for negative numbers
+        self.rows = read_only(rows.view(np.uint64))  # spares the loops a test for negative numbers
         sizes = _whole_numbers("lengths", [len(rows)] if lengths is None else lengths)
         if sizes.size == 0 or sizes.min() < 1 or self.rows.shape != (sizes.sum(),):
             raise ValueError("No sequence may be empty, and the lengths must add up to the steps.")
         if self.rows.max() >= len(self.log_table):
             raise ValueError("Each of `rows` must name a row of the log-likelihoods.")
         self.shape = (len(self.rows), len(self.start))
-        self.begins = np.zeros(len(self.rows), dtype=bool)
-        self.begins[sizes.cumsum() - sizes] = True
+        begins = np.zeros(len(self.rows), dtype=bool)
+        begins[sizes.cumsum() - sizes] = True
+        self.begins = read_only(begins)
 
     def log_likelihood(self, keep: bool = True) -> float:
         """Minus infinity for a sequence that the model cannot emit.
@@ -113,12 +114,15 @@ class Trellis:
         return Counts(occupancy, posterior[self.begins].sum(axis=0), pairs)
 
     def viterbi(self) -> tuple[np.ndarray, np.ndarray]:
-        """The best path's state numbers, and log delta as (N, K). Ties go to the lower number."""
+        """The best path's state numbers, and log delta as (N, K).
+
+        Of paths that tie, it is the one with the lower number at the last step where they differ.
+        """
         self._check_single()
         log_delta, path = np.empty(self.shape), np.empty(len(self.rows), dtype=np.int64)
         start, transition, table, rows = self._logs()
         recursions.log_viterbi(
-            recursions.sized(start), transition, table, rows, self._shift, log_delta, path
+            recursions.sized(start), transition, table, rows, self._shift, TIE, log_delta, path
         )
         if log_delta[-1].max() == -np.inf:
             self.check_possible()

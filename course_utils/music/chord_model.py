@@ -103,6 +103,8 @@ class ChordModel:
 
 
 def untied(trellis: Trellis) -> Trellis:
-    """Nudge every path by a hair, or rounding would settle ties, differently on each machine."""
+    """Nudge every path by a hair, so that ties fall evenly and not all to the lowest state."""
     nudges = 1e-7 * np.random.default_rng(0).random(trellis.shape)
-    return Trellis(trellis.start, trellis.transition, trellis.log_table + nudges)
+    fits = trellis.log_table[trellis.rows] + nudges
+    lengths = np.diff(np.flatnonzero(trellis.begins), append=len(fits))
+    return Trellis(trellis.start, trellis.transition, fits, lengths=lengths)

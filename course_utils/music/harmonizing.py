@@ -13,6 +13,7 @@ from course_utils.music.chords import CHORDS, KEYS, Key
 from course_utils.music.melody import Melody
 from course_utils.music.settings import split
 from course_utils.music.voicing import PARALLEL_COST, RANGES, voice
+from course_utils.numerics import first_best
 from course_utils.randomness import Rng
 
 Models = Mapping[str, ChordModel]  # one for each mode
@@ -89,7 +90,7 @@ def find_key(melody: Melody, models: Models) -> Key:
         prior *= _FITS_SIGNATURE ** ((melody.sharps - key.sharps) % 12 == 0)
         return np.log(prior) + models[key.mode].log_likelihood((pitches - key.tonic) % 12)
 
-    return max(KEYS, key=log_score)
+    return KEYS[int(first_best([log_score(key) for key in KEYS], logs=True))]
 
 
 def singable(melody: Melody, key: Key) -> tuple[Melody, Key]:

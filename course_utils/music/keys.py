@@ -12,6 +12,7 @@ import numpy as np
 from course_utils.arguments import check_count
 from course_utils.hmm import Trellis
 from course_utils.music.chorales import Chorale, bach_folder, read_chorale
+from course_utils.numerics import first_best
 
 NOTES = ("C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B")
 KEYS = tuple(f"{note} {mode}" for mode in ("major", "minor") for note in NOTES)
@@ -42,7 +43,6 @@ def key_trellis(chorale: Chorale, stay: float = 0.9) -> Trellis:
     m = len(KEYS)
     transition = np.where(np.eye(m), stay, (1 - stay) / (m - 1))
     log_fits = np.log(note_chances()).T[chorale.beats % 12].sum(axis=1)
-    log_fits -= 1e-9 * np.arange(m)  # or rounding would settle ties, differently on each machine
     return Trellis(np.full(m, 1 / m), transition, log_fits)
 
 
@@ -71,7 +71,7 @@ def windowed_keys(chorale: Chorale, reach: int = 4) -> np.ndarray:
     profiles = _in_every_key(*map(AardenEssen().getWeights, ("major", "minor")))
     counts = np.eye(12)[chorale.beats % 12].sum(axis=1)
     windows = [counts[max(i - reach, 0) : i + reach + 1].sum(axis=0) for i in range(len(counts))]
-    return np.corrcoef(windows, profiles)[: len(windows), len(windows) :].argmax(axis=1)
+    return np.asarray(first_best(np.corrcoef(windows, profiles)[: len(windows), len(windows) :]))
 
 
 def _in_every_key(major: Sequence[float], minor: Sequence[float]) -> np.ndarray:

@@ -9,9 +9,11 @@ import pandas as pd
 
 from course_utils.arguments import check_count
 from course_utils.distribution import Distribution
+from course_utils.networks.arithmetic import LOGS
 from course_utils.networks.factor import Factor, align
 from course_utils.networks.propagation import Flow, Potentials
 from course_utils.networks.sampling import as_frame, draw
+from course_utils.numerics import first_best, read_only
 from course_utils.randomness import Rng
 
 
@@ -36,7 +38,7 @@ class CaseBeliefs:
         layout = self.potentials.layout
         smallest = layout.tree.home(())
         table = self.potentials.cliques[smallest]
-        return self.potentials.arithmetic.sum(table, layout.projection(smallest, ()))
+        return read_only(self.potentials.arithmetic.sum(table, layout.projection(smallest, ())))
 
     @property
     def log_evidence(self) -> np.ndarray:
@@ -104,7 +106,7 @@ def walk_outward(
     With `rng` they are drawn, and without it the best are taken. Letting each clique choose on
     its own could break a tie both ways, and give an impossible assignment.
     """
-    layout = potentials.layout
+    layout, arithmetic = potentials.layout, potentials.arithmetic
     picks: dict[str, np.ndarray] = {}
     for i in [layout.root, *(child for _, child in layout.outward)]:
         fixed = [name for name in layout.axes[i] if name in picks]
@@ -115,9 +117,8 @@ def walk_outward(
         rows = table.reshape(*table.shape[: len(fixed)], -1)
         given = tuple(picks[name] for name in fixed)
         if rng is None:
-            chosen = np.atleast_1d(rows[given].argmax(axis=-1))
+            chosen = np.atleast_1d(first_best(rows[given], logs=arithmetic is LOGS))
         else:
-            arithmetic = potentials.arithmetic
             weights = arithmetic.decode(arithmetic.divide(rows, rows.max(axis=-1, keepdims=True)))
             chosen = draw(weights, given, count, rng)
         picks.update(zip(free, np.unravel_index(chosen, table.shape[len(fixed) :]), strict=True))

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from course_utils.networks import ImpossibleEvidence, JunctionTree
 from course_utils.networks.evidence import Evidence
+from course_utils.numerics import best_first
 from course_utils.show.figures import BLUE, GREY, INK, ORANGE, literal, new_figure, picture
 from course_utils.show.views import Picture, View, message
 
@@ -34,8 +35,8 @@ def diagnosis(tree: JunctionTree, findings: Evidence) -> View:
 
 def posterior(variable: str, before: Mapping[Any, float], after: Mapping[Any, float]) -> Picture:
     """One variable's states, in order. Of a long list, only the likeliest are drawn."""
-    likeliest = sorted(after, key=after.__getitem__, reverse=True)[:MOST_BARS]
-    states = [state for state in after if state in likeliest]
+    likeliest = best_first(list(after.values()))[:MOST_BARS]
+    states = [state for i, state in enumerate(after) if i in likeliest]
     margins = {"left": 0.27, "right": 0.91, "top": 0.87, "bottom": 0.21}
     figure, axes = new_figure(size=(9, 2.8), margins=margins)
     _bars(axes, states, [before[s] for s in states], [after[s] for s in states], BLUE)

@@ -8,6 +8,7 @@ from matplotlib.patches import Ellipse
 from numpy.typing import ArrayLike
 
 from course_utils.hmm import HMM, GaussianHMM
+from course_utils.numerics import best_first, first_best
 from course_utils.show import figures
 from course_utils.show.figures import BLUE, COLOURS, GREY, INK, ORANGE, PALE, RED
 from course_utils.show.views import Picture
@@ -88,7 +89,7 @@ def summer(title: str, eaten: Sequence[int], hot: Mapping[str, np.ndarray]) -> P
 def codebook(model: GaussianHMM, points: np.ndarray, posterior: np.ndarray) -> Picture:
     """Points marked by their likelier state, and each Gaussian's outline at two SDs."""
     figure, axes = figures.new_figure(size=(8, 4.8), margins=_MARGINS | {"right": 0.82})
-    likelier = posterior.argmax(axis=1)
+    likelier = first_best(posterior)
     for k, (state, colour, marker) in enumerate(zip(model.states, COLOURS, "o^svD", strict=False)):
         axes.plot(*points[likelier == k].T, marker, color=colour, ms=4, label=f"state {state}")
         for mean, covariance in zip(model.means[k], model.covariances[k], strict=True):
@@ -138,7 +139,7 @@ def letters(model: HMM, log_likelihood: float) -> Picture:
     axes.set_title(f"What each state writes, at log-likelihood {log_likelihood:,.0f}")
     axes.legend(loc="upper right")
     favourites = (
-        ", ".join(str(model.symbols[i]) for i in np.argsort(-r)[:4]) for r in model.emission
+        ", ".join(str(model.symbols[i]) for i in best_first(r)[:4]) for r in model.emission
     )
     return figures.picture(
         figure, "One state mostly writes {}, and the other {}.".format(*favourites)

@@ -14,6 +14,7 @@ from course_utils.music.chords import CHORDS, DEGREES
 from course_utils.music.harmonizing import Harmony
 from course_utils.music.melody import exact
 from course_utils.music.settings import UNLABELLED, Setting
+from course_utils.numerics import first_best
 from course_utils.show import figures, scores
 from course_utils.show.figures import BLUE, GREY, INK, ORANGE, PALE, RED, new_figure, picture
 from course_utils.show.views import Markup, Picture
@@ -67,7 +68,7 @@ def tables(transition: np.ndarray, emission: np.ndarray) -> Picture:
     left.set(title="A: where each chord goes", xlabel="next chord", ylabel="chord")
     right.set(title="B: each emits its own notes", xlabel="degree of the melody's note")
     figure.colorbar(image, label="probability")
-    sequels = (transition - np.diag(transition.diagonal())).argmax(axis=1)
+    sequels = first_best(transition - np.diag(transition.diagonal()))
     moves = ", ".join(f"{name} to {names[j]}" for name, j in zip(names, sequels, strict=True))
     return picture(figure, f"The transition and emission tables. The likeliest changes: {moves}.")
 

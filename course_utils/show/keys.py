@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from course_utils.music import keys
 from course_utils.music.chorales import Chorale, read_chorale
+from course_utils.numerics import best_first
 from course_utils.show import figures, scores
 from course_utils.show.figures import INK, PALE, new_figure, picture
 from course_utils.show.views import Markup, Picture
@@ -57,7 +58,7 @@ def comparison(name: str, stay: float) -> Picture:
     # One axes, with text for the rows' names: axes and ticks are most of the cost of a redraw.
     margins = {"left": 0.11, "right": 0.98, "top": 0.91, "bottom": 0.12}
     figure, axes = new_figure(size=(10, 4.8), margins=margins)
-    likeliest = np.argsort(-posterior.sum(axis=0).round(6), kind="stable")[:6]
+    likeliest = best_first(posterior.sum(axis=0))[:6]
     edges = np.arange(len(path) + 1) + 0.5, np.arange(len(likeliest) + 1) - 0.5
     axes.pcolormesh(*edges, posterior.T[likeliest], cmap="Greys", vmin=0, vmax=1)
     for height, key in enumerate(likeliest):

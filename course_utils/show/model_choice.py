@@ -11,6 +11,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import NullLocator
 
 from course_utils import learning
+from course_utils.numerics import first_best
 from course_utils.show.figures import BLUE, INK, ORANGE, PALE, literal, new_figure, picture
 from course_utils.show.views import Picture
 
@@ -26,12 +27,15 @@ def by_order(
     figure, axes = new_figure(size=(9.5, 4.2), margins=_LEGEND_BESIDE)
     table = pd.DataFrame(scores)
     _lines(axes, table)
-    axes.scatter(table.idxmax(), table.max(), 330, facecolors="none", edgecolors=INK, zorder=3)
+    orders = table.apply(first_best, logs=True)
+    axes.scatter(orders, table.max(), 330, facecolors="none", edgecolors=INK, zorder=3)
     axes.set(title=literal(title), xticks=table.index, ylim=limits)
     axes.set(xlabel="order K (a ring marks the best)", ylabel="log probability per note")
     axes.margins(y=0.1)
     _legend_beside(axes)
-    best = (f"{name}: best at order {s.idxmax()}, with {s.max():.2f}." for name, s in table.items())
+    best = (
+        f"{name}: best at order {orders[name]}, with {s.max():.2f}." for name, s in table.items()
+    )
     return picture(figure, f"{title}. {' '.join(best)}")
 
 

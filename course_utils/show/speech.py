@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import NullLocator
 
+from course_utils.numerics import first_best, settled
 from course_utils.show import figures
 from course_utils.show.figures import BLUE, GREEN, GREY, INK, ORANGE
 from course_utils.show.views import Picture
@@ -33,7 +34,7 @@ def posteriors(
             ax.scatter(steps, truth, color=ORANGE, edgecolor=INK, s=60)
         ax.set_yticks(range(len(states)), states)
         ax.set_title(name, weight="normal", pad=5)
-        words.append(f"{name}: {' '.join(states[i] for i in table.round(6).argmax(axis=1))}")
+        words.append(f"{name}: {' '.join(states[i] for i in first_best(table))}")
     ax.set(xlabel="step" + " (dots mark the true states)" * (truth is not None), xticks=steps)
     figure.colorbar(image, figure.add_axes((0.9, 0.13, 0.02, 0.7)), label="posterior")
     figure.suptitle(title)
@@ -69,7 +70,7 @@ def contest(title: str, results: pd.DataFrame, tasks: Sequence[str]) -> Picture:
             means, sizes = behind.groupby("sequences").mean(), behind.index.get_level_values(0)
             ax.scatter(sizes * nudge, behind, color=colour, s=12, alpha=0.45, linewidth=0)
             ax.plot(means.index * nudge, means, color=colour, marker=marker, label=name)
-            words.append(f"{task}, {name}: {' '.join(f'{mean:.1f}' for mean in means)}")
+            words.append(f"{task}, {name}: {' '.join(f'{settled(mean):.1f}' for mean in means)}")
         ax.axhline(0, color=GREY, linewidth=1, zorder=0)
         ax.set(xscale="log", xlabel="training sequences")
         ax.set_xticks(means.index, map(str, means.index))

@@ -11,6 +11,7 @@ import pandas as pd
 from course_utils.arguments import check_name
 from course_utils.learning.scaling import scale_tied
 from course_utils.networks import JunctionTree
+from course_utils.numerics import settled, tied_for_best
 from course_utils.randomness import Rng
 from course_utils.sequence_models import SequenceModel
 from course_utils.sequence_models.model import Sample, Streams
@@ -86,10 +87,14 @@ def train(model: SequenceModel, streams: Streams, imaginary: float = 1) -> Seque
 
 
 def accuracy(entrant: Entrant, held_out: Sample) -> float:
-    """The percentage of steps at which the scored stream's likeliest state is the true one."""
+    """The percentage of steps at which the scored stream's likeliest state is the true one.
+
+    Where n states tie and one is true, the step counts 1/n, as a guess among them would on average.
+    """
     truth = next(iter(held_out.states.values()))
-    guesses = entrant.posterior(held_out.observations).argmax(axis=-1)
-    return float(100 * np.mean(guesses == truth))
+    guesses = tied_for_best(entrant.posterior(held_out.observations))
+    right = np.take_along_axis(guesses, truth[..., None], axis=-1)[..., 0]
+    return settled(100 * np.mean(right / guesses.sum(axis=-1)))
 
 
 def trial(task: str, sequences: int, rng: Rng, imaginary: Sequence[float] = (1,)) -> pd.DataFrame:

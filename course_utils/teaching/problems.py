@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from course_utils import grid, hmm, learning, markov, metropolis, networks
+from course_utils.numerics import settled
 
 _TENTHS = np.arange(1, 10) / 10
 
@@ -244,7 +245,7 @@ def _steps(count: int) -> list[str]:
 
 
 def _list(numbers: Iterable[float]) -> str:
-    return ", ".join(f"{number:.4g}" for number in numbers)
+    return ", ".join(f"{settled(number):.4g}" for number in numbers)
 
 
 def _by_step(table: np.ndarray) -> str:

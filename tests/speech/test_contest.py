@@ -75,7 +75,7 @@ def test_the_saved_results_are_the_scripts():
     saved = pd.read_csv(paths.DATA / "richer_hmms.csv", index_col=[0, 1, 2]).sort_index()
     assert len(saved) == len(speech.TASKS) * len(script.SIZES) * script.DATA_SETS
     again = script.study("lips and tongue", 16, range(script.DATA_SETS))
-    np.testing.assert_allclose(again, saved.loc["lips and tongue", 16], atol=0.1)
+    np.testing.assert_allclose(again, saved.loc["lips and tongue", 16], rtol=0, atol=0.0051)
 
 
 def test_bad_input_is_named():
