@@ -16,11 +16,15 @@ def check_count(what: str, count: object, least: int = 0) -> None:
 
 def check_name(name: Any, valid: Collection[Any], kind: str = "variable") -> None:
     """Refuse a name that is not valid, listing those that are."""
-    if isinstance(name, Hashable) and name in valid:
-        return
+    if not (isinstance(name, Hashable) and name in valid):
+        raise unknown_name(name, valid, kind)
+
+
+def unknown_name(name: Any, valid: Collection[Any], kind: str) -> ValueError:
+    """The refusal of `check_name`."""
     listed = ", ".join(map(repr, islice(valid, _NAMES_LISTED)))
     if len(valid) > _NAMES_LISTED:
         listed += f" and {len(valid) - _NAMES_LISTED:,} more"
         for near in get_close_matches(str(name)[:100], map(str, valid), 1):
             listed += f". Did you mean {near!r}?"
-    raise ValueError(f"{name!r} is not a known {kind}. Choose from {listed}")
+    return ValueError(f"{name!r} is not a known {kind}. Choose from {listed}")

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from course_utils._support.html import frame_html
+
 _SHOWN = 12
 
 
@@ -37,7 +39,7 @@ class Distribution(Mapping[Any, float]):
         return self._table().to_string()
 
     def _repr_html_(self) -> str:
-        return str(self._table().to_html())
+        return frame_html(self._table())
 
     def _table(self) -> pd.DataFrame:
         cells = [(str(state), f"{p:.4g}") for state, p in islice(self.items(), _SHOWN)]

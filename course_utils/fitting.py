@@ -23,7 +23,8 @@ class Fit(Generic[Model]):
     """The best run. Its histories begin with the starting model and end with `model`.
 
     `objectives` is what EM raises: the log-likelihood plus the log prior, up to a constant.
-    `converged` is False if the iterations ran out first. `models` is filled by `trace=True`.
+    `converged` is False if the iterations ran out first, or a state collapsed.
+    `models` is filled by `trace=True`.
     """
 
     model: Model
@@ -32,6 +33,7 @@ class Fit(Generic[Model]):
     converged: bool
     models: tuple[Model, ...] = ()
     runs: tuple["Fit[Model]", ...] = ()  # the run from the given model, then each restart
+    collapsed: tuple[Any, ...] = ()  # states that have shrunk onto a few points
 
     @property
     def log_likelihood(self) -> float:
@@ -52,6 +54,9 @@ class Fit(Generic[Model]):
 
     def __repr__(self) -> str:
         status = "converged" if self.converged else "not converged"
+        if self.collapsed:
+            status += f": state {self.collapsed[0]!r} collapsed onto a few points."
+            status += " Try restarts, or fewer states."
         return f"Fit with log-likelihood {self.log_likelihood:,.2f}, {status}"
 
 
@@ -67,10 +72,12 @@ def climb(
     trace: bool,
     progress: Progress | None,
     assess_last: Callable[[Model], Assessment[Model]] | None = None,
+    collapsed: Callable[[Model], tuple[Any, ...]] = lambda model: (),
 ) -> Fit[Model]:
     """Run EM from `model` and from `restarts` random models, and keep the highest objective.
 
     `assess_last` may be a quicker `assess`, for a model that there is no iteration left to improve.
+    A run with `collapsed` states owes its height to a spike, and wins only if all the runs do.
     """
     check_count("max_iterations", max_iterations)
     check_count("restarts", restarts)
@@ -98,11 +105,14 @@ def climb(
             model = improve()
             del improve  # it holds arrays as large as the data, whose memory can now be reused
         histories = read_only(np.array(log_likelihoods)), read_only(np.array(objectives))
-        runs.append(Fit(model, *histories, bool(converged), tuple(models)))
+        shrunk = collapsed(model)
+        converged = bool(converged and not shrunk)
+        runs.append(Fit(model, *histories, converged, tuple(models), collapsed=shrunk))
     report(most, most)
+    sound = [fit for fit in runs if not fit.collapsed] or runs
     # Two runs may reach one summit with their states in different orders.
-    best = first_best([fit.objectives[-1] for fit in runs], logs=True)
-    return replace(runs[best], runs=tuple(runs))
+    best = first_best([fit.objectives[-1] for fit in sound], logs=True)
+    return replace(sound[best], runs=tuple(runs))
 
 
 def pseudo_counts(alpha: ArrayLike, start: np.ndarray) -> np.ndarray:

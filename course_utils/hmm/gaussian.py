@@ -1,7 +1,7 @@
 """HMMs whose outputs are Gaussians, or mixtures of them: the paper's codebooks."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,25 +9,30 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular
 
+from course_utils._support.labels import distinct
+from course_utils._support.tables import aligned, labels_on, numbers
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
 from course_utils.hmm.model import HiddenChain, draw_from_rows
 from course_utils.hmm.priors import NormalWishart, Prior, spread_of
-from course_utils.hmm.tables import distributions
-from course_utils.numerics import log
+from course_utils.hmm.tables import Labels, checked
+from course_utils.hmm.trellis import Trellis
+from course_utils.numerics import log, read_only
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class GaussianHMM(HiddenChain):
     """Each of K states emits points in D dimensions, from a mixture of C Gaussians.
 
-    `weights` is (K, C), `means` (K, C, D) and `covariances` (K, C, D, D). When making one, leave
-    out `weights` and the C axes for one Gaussian a state, and the D axes for one dimension.
+    `weights` is (K, C), `means` (K, C, D) and `covariances` (K, C, D, D). When making one, you may
+    leave out `weights` and the C axes for one Gaussian a state, and the D axes for one dimension.
     A sequence is (N, D), or (N,) in one dimension. A step that is all NaN is missing.
+    `columns` names the dimensions if a DataFrame has, and later DataFrames are read by them.
     """
 
     weights: np.ndarray
     means: np.ndarray
     covariances: np.ndarray
+    columns: Labels
     _roots: np.ndarray  # Cholesky factors
 
     def __init__(
@@ -38,20 +43,30 @@ class GaussianHMM(HiddenChain):
         covariances: ArrayLike,
         weights: ArrayLike | None = None,
         states: Iterable[Any] | None = None,
+        columns: Iterable[Any] | None = None,
     ) -> None:
-        super().__init__(start, transition, states)
-        K = len(self.states)
-        mixture = distributions("weights", np.ones((K, 1)) if weights is None else weights, 2, K)
-        centres, spreads = np.array(means, dtype=float), np.array(covariances, dtype=float)
-        leading = (K,) if weights is None else mixture.shape
-        rest = centres.shape[len(leading) :]
-        if len(rest) > 1 or (centres.shape, spreads.shape) != (leading + rest, leading + 2 * rest):
+        given = aligned("means", means, {}).ndim
+        mixed = weights is not None or given == 3
+        leading, vectors = ["state", "component"][: 1 + mixed], ["column"] * (given > 1 + mixed)
+        found = labels_on("means", means, leading + vectors)
+        super().__init__(start, transition, states, found[0])
+        K, names = len(self.states), found[-1] if vectors else None
+        names = names if columns is None else distinct("columns", columns)
+        axes = {"state": self.states, "component": found[1] if mixed else None}
+        mixture = checked("weights", np.ones((K, 1)) if weights is None else weights, axes, K)
+        axes = {name: axes[name] for name in leading} | dict.fromkeys(vectors, names)
+        centres = aligned("means", means, axes)
+        spreads = aligned("covariances", covariances, axes | ({"other": names} if vectors else {}))
+        shape, rest = mixture.shape[: len(leading)], centres.shape[len(leading) :]
+        if len(rest) > 1 or (centres.shape, spreads.shape) != (shape + rest, shape + 2 * rest):
             raise ValueError(
-                f"means must have shape {leading}, with one more axis for several dimensions, and "
-                f"covariances with two more. They have {centres.shape} and {spreads.shape}."
+                f"means must have shape {shape}, with one more axis for several dimensions, and "
+                f"covariances with two more. They have {centres.shape} and {spreads.shape}. "
+                "Several Gaussians a state need their `weights`."
             )
         centres = centres.reshape(*mixture.shape, -1)
         spreads = spreads.reshape(*centres.shape, -1)
+        names = names and distinct("columns", names, centres.shape[-1])
         finite = np.isfinite(centres).all() and np.isfinite(spreads).all()
         if not finite or not np.allclose(spreads, spreads.mT, atol=1e-9 * np.abs(spreads).max()):
             raise ValueError("Means and covariances must be finite, and covariances symmetric.")
@@ -62,17 +77,16 @@ class GaussianHMM(HiddenChain):
                 "A covariance is not positive definite. In a fit with no prior, that means a "
                 "Gaussian has collapsed onto too few points."
             ) from None
-        centres.flags.writeable = spreads.flags.writeable = False
-        self._set(weights=mixture, means=centres, covariances=spreads, _roots=roots)
+        self._set(weights=mixture, means=read_only(centres), covariances=read_only(spreads))
+        self._set(columns=names, _roots=roots)
 
     def encode(self, observations: Any) -> np.ndarray:
         D = self.means.shape[-1]
-        try:
-            points = np.array(observations, dtype=float)
-            if np.ma.isMaskedArray(observations):
-                points[observations.mask] = np.nan
-        except (TypeError, ValueError):
-            raise ValueError("The observations must be numbers, with NaN for a gap.") from None
+        if self.columns and D > 1 and isinstance(observations, pd.DataFrame):
+            steps = observations.reset_index(drop=True)
+            points = aligned("The data", steps, {"step": None, "column": self.columns})
+        else:
+            points = numbers("The observations", observations)
         points = points[:, None] if points.ndim == 1 else points
         if points.shape[1:] != (D,) or len(points) == 0:
             raise ValueError(
@@ -98,11 +112,9 @@ class GaussianHMM(HiddenChain):
     def refitted(
         self, chain: Sequence[np.ndarray], data: np.ndarray, occupancy: np.ndarray, prior: Prior
     ) -> "GaussianHMM":
-        points, guess = data[_seen(data)], _gaussian_prior(data, prior)
+        points, guess = data[_seen(data)], _gaussian_prior(prior)
         prior_mean, prior_scatter = guess.arrays(points.shape[1])
-        logs = self._log_components(points)
-        within = np.exp(logs - np.logaddexp.reduce(logs, axis=1, keepdims=True))
-        shares = occupancy[_seen(data)].T[:, None, :] * within  # of each point, by each Gaussian
+        shares = self._shares(data, occupancy)
         counts = shares.sum(axis=-1)
         means, covariances = self.means.copy(), self.covariances.copy()
         for g in zip(*np.nonzero(counts > 1e-100), strict=True):  # an unused one stays as it is
@@ -112,7 +124,9 @@ class GaussianHMM(HiddenChain):
             scatter = (shares[g] * offsets.T) @ offsets + guess.mean_count * np.outer(drift, drift)
             covariances[g] = (scatter + prior_scatter) / (counts[g] + guess.covariance_count)
         weights = normalize_rows(counts + pseudo_counts(prior.emission, self.weights), self.weights)
-        return GaussianHMM(chain[0], chain[1], means, covariances, weights, self.states)
+        return GaussianHMM(
+            chain[0], chain[1], means, covariances, weights, self.states, self.columns
+        )
 
     def randomized(
         self, chain: Sequence[np.ndarray], data: np.ndarray, rng: np.random.Generator
@@ -122,11 +136,53 @@ class GaussianHMM(HiddenChain):
         means = rng.choice(points, self.weights.shape, replace=len(points) < self.weights.size)
         covariances = np.broadcast_to(spread_of(points), self.covariances.shape)
         weights = random_rows(self.weights, rng)
-        return GaussianHMM(chain[0], chain[1], means, covariances, weights, self.states)
+        return GaussianHMM(
+            chain[0], chain[1], means, covariances, weights, self.states, self.columns
+        )
 
-    def log_output_prior(self, data: np.ndarray, prior: Prior) -> float:
-        guess = _gaussian_prior(data, prior)
-        mean, scatter = guess.arrays(data.shape[1])
+    def settled(self, prior: Prior, data: np.ndarray) -> Prior:
+        if not _seen(data).any():
+            raise ValueError("Every observation is missing, so there is nothing to fit.")
+        guess = prior.gaussian or NormalWishart.weak(data[_seen(data)])
+        axes = {"column": self.columns, "other": self.columns}
+        mean, covariance = (aligned("The prior", x, axes) for x in (guess.mean, guess.covariance))
+        weights = aligned(
+            "A Dirichlet prior", prior.emission, {"state": self.states, "component": None}
+        )
+        guess = replace(guess, mean=mean, covariance=covariance)
+        return replace(super().settled(prior, data), emission=weights, gaussian=guess)
+
+    def for_sequences(self, sequences: Sequence[Any]) -> "GaussianHMM":
+        """With no names of its own for the dimensions, it takes those of the first DataFrame."""
+        frames = (x for x in sequences if isinstance(x, pd.DataFrame))
+        names = next((x.columns for x in frames if x.shape[1] == self.means.shape[-1] > 1), None)
+        if self.columns or names is None or isinstance(names, pd.RangeIndex):
+            return self
+        tables = self.start, self.transition, self.means, self.covariances, self.weights
+        return GaussianHMM(*tables, self.states, names)
+
+    def collapsed(self, data: np.ndarray, lengths: Sequence[int]) -> tuple[Any, ...]:
+        """A Gaussian has collapsed if it holds under D + 2 points, or a few that are all equal."""
+        points = data[_seen(data)]
+        trellis = Trellis(self.start, self.transition, *self.log_outputs(data), lengths)
+        shares = self._shares(data, trellis.posterior())
+        varied = np.ptp(points, axis=0) > 0
+
+        def shrunk(share: np.ndarray) -> bool:
+            held = points[share > 0.5]
+            if not 0 < len(held) < len(points) or share.sum() > max(
+                len(points) ** 0.5, len(varied) + 2
+            ):
+                return False
+            return share.sum() < len(varied) + 1.5 or (
+                share.sum() < len(held) + 0.5 and not np.ptp(held, axis=0)[varied].all()
+            )
+
+        return tuple(s for s, own in zip(self.states, shares, strict=True) if any(map(shrunk, own)))
+
+    def log_output_prior(self, prior: Prior) -> float:
+        guess = _gaussian_prior(prior)
+        mean, scatter = guess.arrays(self.means.shape[-1])
         drift = self.means - mean
         scatter = scatter + guess.mean_count * drift[..., :, None] * drift[..., None, :]
         misfit = np.linalg.trace(np.linalg.solve(self.covariances, scatter))
@@ -141,10 +197,16 @@ class GaussianHMM(HiddenChain):
             tag = f" {c}" if C > 1 else ""
             columns |= {f"weight{tag}": self.weights[:, c]} if C > 1 else {}
             for d in range(D):
-                place = tag + (f" [{d}]" if D > 1 else "")
+                place = tag + (f" [{self.columns[d] if self.columns else d}]" if D > 1 else "")
                 columns[f"mean{place}"] = self.means[:, c, d]
                 columns[f"SD{place}"] = np.sqrt(self.covariances[:, c, d, d])
         return pd.DataFrame(columns)
+
+    def _shares(self, data: np.ndarray, occupancy: np.ndarray) -> np.ndarray:
+        """Each Gaussian's share of each point that was seen, as (K, C, N)."""
+        logs = self._log_components(data[_seen(data)])
+        within = np.exp(logs - np.logaddexp.reduce(logs, axis=1, keepdims=True))
+        return occupancy[_seen(data)].T[:, None, :] * within
 
     def _log_components(self, points: np.ndarray) -> np.ndarray:
         """The log of each Gaussian's weight times its density at each point, as (K, C, N)."""
@@ -160,7 +222,6 @@ def _seen(data: np.ndarray) -> np.ndarray:
     return ~np.isnan(data[:, 0])
 
 
-def _gaussian_prior(data: np.ndarray, prior: Prior) -> NormalWishart:
-    if not _seen(data).any():
-        raise ValueError("Every observation is missing, so there is nothing to fit.")
-    return prior.gaussian or NormalWishart.weak(data[_seen(data)])
+def _gaussian_prior(prior: Prior) -> NormalWishart:
+    assert prior.gaussian, "`settled` fills it in"
+    return prior.gaussian

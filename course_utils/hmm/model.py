@@ -1,18 +1,23 @@
 """Hidden Markov models, and the kind whose outputs are symbols."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from course_utils._support.columns import MISSING, encode
+from course_utils._support.html import frame_html
+from course_utils._support.labels import distinct
+from course_utils._support.sequences import one_sequence
+from course_utils._support.tables import aligned, labels_on
 from course_utils.arguments import check_count
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
 from course_utils.hmm.priors import Prior
-from course_utils.hmm.tables import chain_tables, distributions
+from course_utils.hmm.tables import Labels, chain_tables, checked, state_labels
 from course_utils.hmm.trellis import Trellis
 from course_utils.numerics import log
 from course_utils.randomness import Rng
@@ -31,9 +36,14 @@ class HiddenChain:
     transition: np.ndarray  # the row is the state you leave
     states: tuple[Any, ...]
 
-    def __init__(self, start: ArrayLike, transition: ArrayLike, states: Iterable[Any] | None):
-        first, moves = chain_tables(start, transition)
-        self._set(start=first, transition=moves, states=labels("states", states, len(first)))
+    def __init__(
+        self, start: ArrayLike, transition: ArrayLike, states: Iterable[Any] | None, rows: Labels
+    ) -> None:
+        """`rows`, the labels of the outputs' table, name the states if nothing else does."""
+        names = state_labels(states, start, transition) or rows
+        first, moves = chain_tables(start, transition, names)
+        names = distinct("states", names or range(len(first)), len(first))
+        self._set(start=first, transition=moves, states=names)
 
     def sample(self, length: int, rng: Rng) -> Sample:
         check_count("The length", length, least=1)
@@ -71,8 +81,26 @@ class HiddenChain:
     ) -> Self:
         raise NotImplementedError
 
-    def log_output_prior(self, data: np.ndarray, prior: Prior) -> float:
+    def settled(self, prior: Prior, data: np.ndarray) -> Prior:
+        """The prior with its tables in this model's order, and nothing left to a default."""
+        return replace(
+            prior,
+            start=aligned("A Dirichlet prior", prior.start, {"state": self.states}),
+            transition=aligned(
+                "A Dirichlet prior", prior.transition, {"from": self.states, "to": self.states}
+            ),
+        )
+
+    def log_output_prior(self, prior: Prior) -> float:
         raise NotImplementedError
+
+    def for_sequences(self, sequences: Sequence[Any]) -> Self:
+        """The model that reads these sequences alike."""
+        return self
+
+    def collapsed(self, data: np.ndarray, lengths: Sequence[int]) -> tuple[Any, ...]:
+        """The states whose outputs have shrunk onto a few points."""
+        return ()
 
     def output_table(self) -> pd.DataFrame:
         raise NotImplementedError
@@ -93,7 +121,7 @@ class HiddenChain:
         )
 
     def _repr_html_(self) -> str:
-        return str(self.to_frame().to_html(float_format="{:.3f}".format, max_rows=16, max_cols=24))
+        return frame_html(self.to_frame(), float_format="{:.3f}".format, max_rows=16, max_cols=24)
 
     def _set(self, **fields: Any) -> None:
         vars(self).update(fields)  # the one way into a frozen record
@@ -103,7 +131,8 @@ class HiddenChain:
 class HMM(HiddenChain):
     """K states that emit M symbols: `start` is (K,), `transition` (K, K) and `emission` (K, M).
 
-    Without labels, `states` and `symbols` count from 0. None or NaN is a missing observation.
+    Unless given, `states` and `symbols` are the tables' labels, or count from 0. None or NaN is a
+    missing observation.
     """
 
     emission: np.ndarray
@@ -117,9 +146,14 @@ class HMM(HiddenChain):
         states: Iterable[Any] | None = None,
         symbols: Iterable[Any] | None = None,
     ) -> None:
-        super().__init__(start, transition, states)
-        table = distributions("emission", emission, 2, len(self.states))
-        self._set(emission=table, symbols=labels("symbols", symbols, table.shape[1]))
+        rows, columns = labels_on("emission", emission, ["state", "symbol"])
+        super().__init__(start, transition, states, rows)
+        names = columns if symbols is None else distinct("symbols", symbols)
+        table = checked(
+            "emission", emission, {"state": self.states, "symbol": names}, len(self.states)
+        )
+        M = table.shape[1]
+        self._set(emission=table, symbols=distinct("symbols", names or range(M), M))
 
     @classmethod
     def random(cls, states: int | Sequence[Any], symbols: int | Sequence[Any], rng: Rng) -> "HMM":
@@ -134,37 +168,14 @@ class HMM(HiddenChain):
 
     def encode(self, observations: Any) -> np.ndarray:
         """Each symbol's number, and M for a missing one."""
-        # Looping over one of these would give its keys, or give no order.
-        if isinstance(observations, pd.DataFrame | Mapping | Set):
-            kind = type(observations).__name__
-            raise ValueError(f"Expected a list, array or Series of symbols, not a {kind}.")
-        if not np.iterable(observations):
-            raise ValueError(f"Expected a sequence of symbols, not {observations!r}.")
-        values: Any = observations if isinstance(observations, np.ndarray) else list(observations)
-        if len(values) == 0:
+        steps, M = one_sequence(observations), len(self.symbols)
+        if len(steps) == 0:
             raise ValueError("A sequence may not be empty.")
-        M = len(self.symbols)
-        numbered = type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "iu"
-        if (
-            numbered
-            and self.symbols == tuple(range(M))
-            and 0 <= np.min(values) <= np.max(values) < M
-        ):
-            return np.asarray(values, dtype=np.int64)
-        values = values.tolist() if isinstance(values, np.ndarray) else values
-        numbers = {symbol: i for i, symbol in enumerate(self.symbols)}
-        try:
-            codes = np.array([numbers.get(value, M) for value in values])
-        except TypeError:
-            raise ValueError("Expected one flat sequence of symbols, not nested lists.") from None
-        for position in np.flatnonzero(codes == M):
-            if pd.isna(values[position]) is not True:
-                listed = ", ".join(map(repr, self.symbols[:40])) + ", …" * (M > 40)
-                raise ValueError(
-                    f"{values[position]!r} at position {position} is not a symbol. "
-                    f"Choose from {listed}, or None for a missing one."
-                )
-        return codes
+        numbered = type(steps) is np.ndarray and steps.dtype.kind in "iu"
+        if numbered and self.symbols == tuple(range(M)) and 0 <= steps.min() <= steps.max() < M:
+            return np.asarray(steps, dtype=np.int64)
+        codes = encode(steps, self.symbols, "symbol")
+        return np.where(codes == MISSING, M, codes)
 
     def emit(self, path: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return labelled(self.symbols, draw_from_rows(self.emission, path, rng))
@@ -184,7 +195,12 @@ class HMM(HiddenChain):
     ) -> "HMM":
         return self._with(chain, random_rows(self.emission, rng))
 
-    def log_output_prior(self, data: np.ndarray, prior: Prior) -> float:
+    def settled(self, prior: Prior, data: np.ndarray) -> Prior:
+        axes = {"state": self.states, "symbol": self.symbols}
+        emission = aligned("A Dirichlet prior", prior.emission, axes)
+        return replace(super().settled(prior, data), emission=emission)
+
+    def log_output_prior(self, prior: Prior) -> float:
         return log_dirichlet(pseudo_counts(prior.emission, self.emission), self.emission)
 
     def output_table(self) -> pd.DataFrame:
@@ -192,13 +208,6 @@ class HMM(HiddenChain):
 
     def _with(self, chain: Sequence[np.ndarray], emission: np.ndarray) -> "HMM":
         return HMM(chain[0], chain[1], emission, self.states, self.symbols)
-
-
-def labels(name: str, given: Iterable[Any] | None, count: int) -> tuple[Any, ...]:
-    names = tuple(range(count) if given is None else given)
-    if not len(names) == len(set(names)) == count:
-        raise ValueError(f"{name} needs {count} different labels, but has {names}.")
-    return names
 
 
 def labelled(names: tuple[Any, ...], numbers: np.ndarray) -> np.ndarray:

@@ -22,8 +22,14 @@ class NormalWishart:
 
     @staticmethod
     def weak(points: np.ndarray) -> "NormalWishart":
-        """A hundredth of a point, with a tenth of the data's spread, whatever the units."""
-        return NormalWishart(0.0, 0.0, spread_of(points) / 100, 0.01)
+        """A hundredth of a point, narrower than the data's tightest cluster, in any units.
+
+        A spread taken from all the data would swamp tight clusters that lie far from another.
+        """
+        tightest = np.array([_tightest(values) for values in points.T])
+        return NormalWishart(
+            0.0, 0.0, np.minimum(spread_of(points) / 100, np.diag(tightest**2)), 0.01
+        )
 
     def arrays(self, dimensions: int) -> tuple[np.ndarray, np.ndarray]:
         """The mean, and the scatter matrix of the imaginary points."""
@@ -59,3 +65,12 @@ def spread_of(points: np.ndarray) -> np.ndarray:
     """The variances as a diagonal matrix, with 1 for a coordinate that never changes."""
     # The variance of a constant may be rounding error instead of 0.
     return np.diag(np.where(np.ptp(points, axis=0) > 0, points.var(axis=0), 1.0))
+
+
+def _tightest(values: np.ndarray) -> float:
+    """The shortest stretch that holds the square root of the number of different values."""
+    ordered = np.unique(values)
+    # Values that differ only by rounding would pass for a cluster.
+    ordered = ordered[np.diff(ordered, prepend=-np.inf) > 1e-12 * np.abs(ordered)]
+    gaps = min(len(ordered) - 1, max(3, round(len(ordered) ** 0.5)))
+    return float((ordered[gaps:] - ordered[:-gaps]).min()) if gaps else np.inf

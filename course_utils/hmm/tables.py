@@ -1,34 +1,42 @@
 """Check an HMM's tables before any compiled loop sees them."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike
+
+from course_utils._support.labels import distinct
+from course_utils._support.tables import Axes, aligned, distributions, labels_on
+
+Labels = tuple[Any, ...] | None
 
 
-def distributions(name: str, table: ArrayLike, axes: int, rows: int | None = None) -> np.ndarray:
+def checked(name: str, table: Any, axes: Axes, rows: int | None = None) -> np.ndarray:
     """A read-only copy of a table whose last axis sums to 1."""
-    try:
-        values = np.array(table, dtype=float, order="C")
-    except (TypeError, ValueError):
-        raise ValueError(f"{name} must be rows of numbers, of one length.") from None
-    if values.ndim != axes or values.size == 0 or rows not in (None, len(values)):
-        wanted = "a number" if axes == 1 else f"a row ({rows} in all)"
+    values = aligned(name, table, axes)
+    if values.ndim != len(axes) or values.size == 0 or rows not in (None, len(values)):
+        wanted = "a number" if len(axes) == 1 else f"a row ({rows} in all)"
         raise ValueError(f"{name} needs {wanted} for each state, but has shape {values.shape}.")
-    if not np.all(values >= 0):
-        raise ValueError(f"{name} must hold probabilities: none negative, and no NaN.")
-    sums = np.atleast_1d(values.sum(axis=-1))
-    worst = np.abs(sums - 1).argmax()
-    if abs(sums[worst] - 1) > 1e-6:
-        which = name if axes == 1 else f"Row {worst} of {name}"
-        transposed = axes == 2 and np.allclose(values.sum(axis=0), 1)
-        hint = " Its columns do: is it transposed?" if transposed else ""
-        raise ValueError(f"{which} sums to {sums[worst]:.7g}, not 1.{hint}")
-    values.flags.writeable = False
-    return values
+    return distributions(name, np.ascontiguousarray(values))
 
 
-def chain_tables(start: ArrayLike, transition: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    first = distributions("start", start, 1)
-    moves = distributions("transition", transition, 2, len(first))
+def state_labels(given: Iterable[Any] | None, start: Any, transition: Any) -> Labels:
+    """The states as given, or else as these tables label them."""
+    if given is not None:
+        return distinct("states", given)
+    found = labels_on("start", start, ["state"]) + labels_on(
+        "transition", transition, ["from", "to"]
+    )
+    return next(filter(None, found), None)
+
+
+def chain_tables(
+    start: Any, transition: Any, states: Labels = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The start and transition tables, in the order of `states`."""
+    states = states or state_labels(None, start, transition)
+    first = checked("start", start, {"state": states})
+    moves = checked("transition", transition, {"from": states, "to": states}, len(first))
     if moves.shape[1] != len(first):
         raise ValueError(f"transition must be {len(first)} by {len(first)}, not {moves.shape}.")
     return first, moves

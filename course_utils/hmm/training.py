@@ -1,13 +1,13 @@
 """Baum-Welch: EM for a hidden Markov model."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from course_utils import fitting
+from course_utils._support.sequences import named_sequences, read_each
 from course_utils.hmm.model import HiddenChain
 from course_utils.hmm.priors import Prior
 from course_utils.hmm.trellis import Trellis
@@ -33,9 +33,9 @@ def baum_welch(
     `prior` may be one Dirichlet alpha for all the tables. A zero in `model` is taken as part of
     its structure: neither a prior nor a restart fills it.
     """
-    priors = prior if isinstance(prior, Prior) else Prior(prior, prior, prior)
-    encoded = _encode_all(model, sequences)
+    model, encoded = _encode_all(model, sequences)
     data, lengths = np.concatenate(encoded), list(map(len, encoded))
+    priors = model.settled(prior if isinstance(prior, Prior) else Prior(prior, prior, prior), data)
     pseudo_start = fitting.pseudo_counts(priors.start, model.start)
     pseudo_moves = fitting.pseudo_counts(priors.transition, model.transition)
 
@@ -51,7 +51,7 @@ def baum_welch(
             transition = fitting.normalize_rows(moves + pseudo_moves, now.transition)
             return now.refitted((start, transition), data, occupancy, priors)
 
-        log_prior = now.log_output_prior(data, priors)
+        log_prior = now.log_output_prior(priors)
         log_prior += fitting.log_dirichlet(pseudo_start, now.start)
         log_prior += fitting.log_dirichlet(pseudo_moves, now.transition)
         return log_likelihood, log_prior, improve
@@ -64,24 +64,15 @@ def baum_welch(
         model, assess, randomize, max_iterations=max_iterations, least_gain=tolerance * len(data),
         restarts=restarts, rng=rng, trace=trace, progress=progress,
         assess_last=partial(assess, keep=False),
+        collapsed=lambda fitted: fitted.collapsed(data, lengths),
     )  # fmt: skip
 
 
-def _encode_all(model: HiddenChain, sequences: Iterable[Any]) -> list[np.ndarray]:
-    if isinstance(sequences, pd.DataFrame | Mapping) or not isinstance(sequences, Iterable):
-        raise ValueError(f"Give a list of sequences, not a {type(sequences).__name__}.")
-    listed = list(sequences)
-    if not listed:
+def _encode_all(model: Model, given: Any) -> tuple[Model, list[np.ndarray]]:
+    if isinstance(given, np.ndarray) and given.shape[1:] == (1,):
+        given = given[:, 0]  # a column is one sequence, not many of a single step each
+    sequences = named_sequences(given, getattr(model, "symbols", ()))
+    if not sequences:
         raise ValueError("There are no sequences to fit.")
-    # One sequence would otherwise pass for many of a single step each.
-    column = isinstance(sequences, np.ndarray) and sequences.shape[1:] == (1,)
-    symbols = getattr(model, "symbols", ())
-    if column or all(x in symbols if isinstance(x, str) else not np.iterable(x) for x in listed):
-        raise ValueError("Give a list of sequences. For a single one, write [sequence].")
-    encoded = []
-    for number, sequence in enumerate(listed):
-        try:
-            encoded.append(model.encode(sequence))
-        except ValueError as error:
-            raise ValueError(f"Sequence {number}: {error}") from None
-    return encoded
+    model = model.for_sequences([sequence for _, sequence in sequences])
+    return model, read_each(sequences, model.encode)

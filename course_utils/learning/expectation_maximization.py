@@ -1,6 +1,7 @@
 """EM for any discrete network: the E step is propagation."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from course_utils import fitting
+from course_utils._support.tables import aligned
 from course_utils.arguments import check_count, check_name
 from course_utils.learning.cases import Cases, read_cases
 from course_utils.learning.scaling import scale_tied
@@ -83,32 +85,36 @@ def log_likelihoods(model: Network | TiedNetwork, data: pd.DataFrame) -> np.ndar
     """log p(the observed cells) for each row: minus infinity for one that is impossible."""
     network = tie(model).network
     cases = read_cases(data, network.states)
-    batches = [beliefs.log_evidence for _, beliefs in cases.propagate(JunctionTree(network))]
-    return np.concatenate(batches)[cases.source]
+    return cases.log_probabilities(JunctionTree(network))[cases.source]
 
 
-def alphas_by_table(prior: Alphas, model: TiedNetwork) -> dict[str, ArrayLike]:
+def alphas_by_table(prior: Alphas, model: TiedNetwork) -> dict[str, np.ndarray]:
+    """Each table's alpha, in the order of its states."""
     given = prior if isinstance(prior, Mapping) else dict.fromkeys(model.tables, prior)
     for name in given:
         check_name(name, model.tables, "table")
-    return {name: given.get(name, 1.0) for name in model.tables}
+    return {
+        name: aligned("A Dirichlet prior", given.get(name, 1.0), model.axes[name])
+        for name in model.tables
+    }
 
 
 def _expect(
     model: TiedNetwork, tree: JunctionTree, cases: Cases, row_names: pd.Index
 ) -> tuple[Tables, float]:
-    counts = {name: np.zeros(table.shape) for name, table in model.tables.items()}
-    log_likelihood = 0.0
-    for batch, beliefs in cases.propagate(tree):
-        times = cases.counts[batch].astype(float)
-        if beliefs.log_evidence.min() == -np.inf:
-            row = row_names[cases.first_row(batch.start + beliefs.log_evidence.argmin())]
-            raise ValueError(
-                f"Row {row} is impossible under the model, and EM cannot fill a zero. "
-                "Start from tables that allow it."
-            )
-        log_likelihood += beliefs.log_evidence @ times
-        pooled = model.pool(lambda *family: beliefs.joint(*family) @ times)  # noqa: B023
-        for name in counts:
-            counts[name] += pooled[name]
-    return counts, float(log_likelihood)
+    if cases.is_complete(model.states):
+        counts, logs = model.pool(partial(cases.tally, model.states)), cases.log_probabilities(tree)
+    else:
+        counts = {name: np.zeros(table.shape) for name, table in model.tables.items()}
+        logs = np.empty(len(cases.codes))
+        for batch, beliefs in cases.propagate(tree):
+            times, logs[batch] = cases.counts[batch].astype(float), beliefs.log_evidence
+            pooled = model.pool(lambda *family: beliefs.joint(*family) @ times)  # noqa: B023
+            for name in counts:
+                counts[name] += pooled[name]
+    if logs.min() == -np.inf:
+        raise ValueError(
+            f"Row {row_names[cases.first_row(logs.argmin())]} is impossible under the model, and "
+            "EM cannot fill a zero. Start from tables that allow it."
+        )
+    return counts, float(logs @ cases.counts)

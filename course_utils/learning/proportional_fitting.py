@@ -9,12 +9,15 @@ from typing import Generic, TypeVar
 import numpy as np
 from scipy.special import xlogy
 
+from course_utils._support.tables import sums_to_one
 from course_utils.networks import UPIN, CaseBeliefs, Factor, JunctionTree, TooLarge
 from course_utils.networks.enumeration import MOST_ASSIGNMENTS
 from course_utils.networks.factor import shared_states
 from course_utils.numerics import divide
 
 Result = TypeVar("Result")
+
+_SINGLE_PRECISION = 1e-6  # how far sums of float32 numbers may differ
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -46,7 +49,7 @@ def ipf(
 
     The targets may be probabilities or counts, and the table comes back in the same units.
     """
-    _check_agreement(targets)
+    targets, tolerance = _agreed(targets, tolerance)
     states, total = shared_states(targets), targets[0].total()
     shape = tuple(map(len, states.values()))
     if prod(shape) > MOST_ASSIGNMENTS:
@@ -70,7 +73,7 @@ def tree_ipf(
 
     The ratio multiplies one clique, and distributing from there brings the others up to date.
     """
-    _check_agreement(targets)
+    targets, tolerance = _agreed(targets, tolerance)
     tables = [np.ones(target.values.shape) for target in targets]
 
     def network() -> UPIN:
@@ -130,22 +133,28 @@ def _rake(
     return Raking(result(), np.array(errors), bool(errors[-1] <= tolerance), tuple(steps))
 
 
-def _check_agreement(targets: Sequence[Factor]) -> None:
+def _agreed(targets: Sequence[Factor], tolerance: float) -> tuple[Sequence[Factor], float]:
+    """Targets that agree but for rounding, and a tolerance no finer than that rounding."""
     if not isinstance(targets, Sequence) or not all(isinstance(t, Factor) for t in targets):
         raise ValueError("The targets must be a list of Factors.")
     if not targets or targets[0].total() == 0:
         raise ValueError("IPF needs at least one target, with a total above 0.")
     shared_states(targets)
+    if all(sums_to_one(target.values.ravel()) for target in targets):
+        targets = [target.normalized() for target in targets]
+    rounding = 0.0
     for first, second in combinations(targets, 2):
         shared = [name for name in first.states if name in second.states]
         # Targets that do not overlap need only the same total, which the first one vouches for.
         if shared or first is targets[0]:
             gap = np.abs(first.sum_to(*shared).values - second.sum_to(*shared).values).max()
-            if gap > 1e-9 * first.total():
+            if gap > _SINGLE_PRECISION * first.total():
                 raise ValueError(
                     f"The targets over {list(first.variables)} and {list(second.variables)} "
                     f"contradict each other: they differ by {gap:.3g} on {shared or 'the total'}."
                 )
+            rounding += gap / first.total()
+    return targets, max(tolerance, 4 * rounding) if rounding > 1e-10 else tolerance
 
 
 def g_squared(observed: Factor, fitted: Factor) -> float:

@@ -1,6 +1,7 @@
 """Scores for choosing between models. Higher is better for each."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import gammaln, softmax
 
-from course_utils.learning.cases import MISSING, read_cases
+from course_utils._support.columns import vouched_for
+from course_utils._support.sequences import one_sequence
+from course_utils._support.tables import aligned, in_step, labels_on
+from course_utils.learning.cases import read_cases
 from course_utils.learning.expectation_maximization import Alphas, alphas_by_table
 from course_utils.learning.tying import TiedNetwork, tie
 from course_utils.networks import Network
@@ -17,8 +21,10 @@ from course_utils.randomness import Rng
 
 def dirichlet_evidence(counts: ArrayLike, alpha: ArrayLike = 1.0) -> float:
     """The log probability of one ordering of the counts, with a Dirichlet prior on each row."""
-    n = np.asarray(counts, dtype=float)
-    a = np.broadcast_to(np.asarray(alpha, dtype=float), n.shape)
+    names = [f"axis {i}" for i in range(aligned("The counts", counts, {}).ndim)]
+    axes = dict(zip(names, labels_on("The counts", counts, names), strict=True))
+    n = aligned("The counts", counts, axes)
+    a = np.broadcast_to(aligned("alpha", alpha, axes), n.shape)
     if not (np.all(a > 0) and np.all(n >= 0) and np.isfinite(a + n).all()):
         raise ValueError("The counts must be 0 or more, and alpha more than 0.")
     rows = gammaln(a.sum(axis=-1)) - gammaln((a + n).sum(axis=-1))
@@ -31,21 +37,13 @@ def log_marginal_likelihood(
     """The exact log p(data | arrows) for complete data. The model's own numbers play no part."""
     tied = tie(model)
     cases = read_cases(data, tied.states)
-    codes, times = cases.codes[cases.counts > 0], cases.counts[cases.counts > 0]
-    if not tied.directed or len(cases.variables) < len(tied.states) or np.any(codes == MISSING):
+    if not (tied.directed and cases.is_complete(tied.states)):
         raise ValueError(
             "The exact marginal likelihood needs a directed model, and no missing cell or hidden "
             "variable. Use BIC or cross-validation."
         )
-    columns = dict(zip(cases.variables, codes.T, strict=True))
-
-    def count(*family: str) -> np.ndarray:
-        table = np.zeros([len(tied.states[name]) for name in family])
-        np.add.at(table, tuple(columns[name] for name in family), times)
-        return table
-
-    alphas = alphas_by_table(prior, tied)
-    return sum(dirichlet_evidence(n, alphas[name]) for name, n in tied.pool(count).items())
+    alphas, counts = alphas_by_table(prior, tied), tied.pool(partial(cases.tally, tied.states))
+    return sum(dirichlet_evidence(n, alphas[name]) for name, n in counts.items())
 
 
 def bic(log_likelihood: float, parameters: int, sample_size: int) -> float:
@@ -53,8 +51,11 @@ def bic(log_likelihood: float, parameters: int, sample_size: int) -> float:
 
     `sample_size` counts independent cases: rows of a table, or whole sequences as in the paper.
     """
-    if sample_size < 1 or parameters < 0:
-        raise ValueError("BIC needs a sample size of 1 or more, and 0 or more parameters.")
+    if not (1 <= sample_size < np.inf and 0 <= parameters < np.inf and log_likelihood < np.inf):
+        raise ValueError(
+            "BIC needs a log-likelihood that is a number, 0 or more parameters and a sample size "
+            f"of 1 or more, not {log_likelihood}, {parameters} and {sample_size}."
+        )
     return float(log_likelihood - parameters / 2 * np.log(sample_size))
 
 
@@ -68,12 +69,12 @@ def cross_validate(
     """`score(training, held_out)` for each fold. Cases of one group are held out together."""
     if isinstance(data, Mapping):
         raise ValueError("A dict cannot be split. Pass the cases' numbers, and index it by them.")
-    labels = list(range(len(data)) if groups is None else groups)
-    numbers = {label: i for i, label in enumerate(dict.fromkeys(labels))}
-    if len(labels) != len(data) or folds not in range(2, len(numbers) + 1):
-        raise ValueError(f"Give a group for each case, if any, and 2 to {len(numbers)} folds.")
-    fold_of_group = np.random.default_rng(rng).permutation(len(numbers)) % folds
-    fold = fold_of_group[[numbers[label] for label in labels]]
+    group = np.arange(len(data)) if groups is None else _group_numbers(groups, data)
+    count = group.max(initial=-1) + 1
+    if len(group) != len(data) or folds not in range(2, count + 1):
+        raise ValueError(f"Give a group for each case, if any, and 2 to {count} folds.")
+    fold = (np.random.default_rng(rng).permutation(count) % folds)[group]
+    data = vouched_for(data) if isinstance(data, pd.DataFrame) else data
 
     def part(chosen: np.ndarray) -> Any:
         if isinstance(data, pd.DataFrame | np.ndarray):
@@ -83,10 +84,25 @@ def cross_validate(
     return np.array([score(part(fold != k), part(fold == k)) for k in range(folds)])
 
 
+def _group_numbers(groups: Sequence[Hashable], data: Any) -> np.ndarray:
+    column = one_sequence(groups)
+    codes, _ = pd.factorize(column, use_na_sentinel=False)
+    index = getattr(data, "index", None)
+    if (
+        isinstance(column, pd.Series)
+        and isinstance(index, pd.Index)
+        and not index.equals(column.index)
+    ):
+        codes = in_step("`groups`", pd.Series(codes, column.index), pd.Series(0, index))
+    return pd.factorize(codes)[0]
+
+
 def posterior_weights(log_scores: ArrayLike, priors: ArrayLike = 1.0) -> np.ndarray:
     """Each model's prior times its marginal likelihood, normalized."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        logs = np.asarray(log_scores, dtype=float) + np.log(np.asarray(priors, dtype=float))
+        logs = in_step("The scores", log_scores, log_scores) + np.log(
+            in_step("The priors", priors, log_scores)
+        )
     if logs.size == 0 or not np.isfinite(logs.max()):
         raise ValueError("Some model needs a finite score and a prior above 0, and none NaN.")
     return softmax(logs)
@@ -94,4 +110,5 @@ def posterior_weights(log_scores: ArrayLike, priors: ArrayLike = 1.0) -> np.ndar
 
 def averaged(predictions: ArrayLike, log_scores: ArrayLike, priors: ArrayLike = 1.0) -> np.ndarray:
     """The models' predicted probabilities, one per entry of the first axis, weighted and summed."""
-    return np.average(np.asarray(predictions, float), 0, posterior_weights(log_scores, priors))
+    rows = in_step("The predictions", predictions, log_scores)
+    return np.average(rows, 0, posterior_weights(log_scores, priors))

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from course_utils._support.columns import labels_in, named_columns, states_in
+from course_utils._support.labels import number_in, tidy
 from course_utils.arguments import check_name
-from course_utils.learning.cases import learnable_states, named_columns
 from course_utils.networks import DPIN, Factor, TooLarge
 from course_utils.networks.network import split_names
 from course_utils.randomness import Rng
 
 MOST_ENTRIES = 10**7
+MOST_NUMBERS = 50  # different numbers in a column of labels; more are measurements
 
 
 def starting_network(
@@ -28,10 +30,8 @@ def starting_network(
     """
     parents: dict[str, Sequence[str]] = {}
     if isinstance(families, DPIN):
-        parents, states = (
-            {name: families.parents(name) for name in families.states},
-            families.states,
-        )
+        parents = {name: families.parents(name) for name in families.states}
+        states = {**families.states, **(states or {})}
     else:
         for line in [families] if isinstance(families, str) else families:
             child, _, listed = (part.strip() for part in line.partition("|"))
@@ -40,10 +40,12 @@ def starting_network(
             parents[child] = split_names(listed)
         parents |= {p: [] for given in parents.values() for p in given if p not in parents}
     named, columns = dict(states or {}), {} if data is None else named_columns(data)
+    for name in named:
+        check_name(name, parents, "variable on an arrow, so `states` cannot name it")
     for name in parents:
         if name not in named:
-            check_name(name, columns, "column (give a hidden variable's states in `states`)")
-            named[name] = learnable_states(name, columns[name])
+            check_name(tidy(name), columns, "column (give a hidden variable's states in `states`)")
+            named[name] = learnable_states(name, columns[tidy(name)])
         elif isinstance(named[name], str) or not np.iterable(named[name]):
             raise ValueError(f"The states of {name!r} must be a list, not {named[name]!r}.")
     generator = np.random.default_rng(rng)
@@ -59,3 +61,24 @@ def starting_network(
             )
         factors.append(Factor(family, generator.dirichlet(np.full(options, 2.0), rows)))
     return DPIN(factors)
+
+
+def learnable_states(name: str, column: pd.Series) -> list[Any]:
+    """A column's states, unless it has none or holds measurements."""
+    binning = "Bin them into a few bands, as pd.qcut(column, 4) does, or list them in `states`."
+    check_not_measured(name, column, binning)
+    if states := states_in(column, f"list every state, as in states={{{name!r}: [...]}}"):
+        return states
+    raise ValueError(f"Column {name!r} has no labels. Give its states in `states`.")
+
+
+def check_not_measured(name: str, column: pd.Series, advice: str) -> None:
+    """Refuse very many different numbers, or a dozen fractions that seldom repeat."""
+    found = [number_in(str(label).replace(",", ".")) for label in labels_in(column)]
+    numbers = [number for number in found if number is not None]
+    fractions = any(number != number.to_integral() for number in numbers)
+    most = min(MOST_NUMBERS, max(12, len(column) // 2)) if fractions else MOST_NUMBERS
+    if len(numbers) > most and column.dtype != "category":
+        raise ValueError(
+            f"Column {name!r} has {len(numbers):,} different numbers, like measurements. " + advice
+        )

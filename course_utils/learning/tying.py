@@ -7,10 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
+from course_utils._support.tables import Axes, aligned
 from course_utils.arguments import check_name
 from course_utils.fitting import random_rows
 from course_utils.networks import DPIN, UPIN, Factor, Network
 from course_utils.networks.factor import States
+from course_utils.numerics import read_only
 from course_utils.randomness import Rng
 
 Tables = Mapping[str, np.ndarray]
@@ -29,6 +31,18 @@ class TiedNetwork:
     states: States
     directed: bool
 
+    def __post_init__(self) -> None:
+        locked = {name: read_only(np.array(t, dtype=float)) for name, t in self.tables.items()}
+        object.__setattr__(self, "tables", locked)
+
+    @cached_property
+    def axes(self) -> dict[str, Axes]:
+        """The states on each table's axes, named as in its first use that repeats no variable."""
+        axes: dict[str, Axes] = {name: {} for name in self.tables}
+        for table, variables in self.uses:
+            axes[table] = max(axes[table], {v: self.states[v] for v in variables}, key=len)
+        return axes
+
     @cached_property
     def network(self) -> Network:
         factors = (
@@ -41,7 +55,14 @@ class TiedNetwork:
         return DPIN(factors) if self.directed else UPIN(factors)
 
     def with_tables(self, tables: Tables) -> "TiedNetwork":
-        return replace(self, tables={**self.tables, **tables})
+        """The same network, with some tables replaced."""
+        new = dict(self.tables)
+        for name, table in tables.items():
+            check_name(name, new, "table")
+            new[name] = (
+                table if type(table) is np.ndarray else aligned(name, table, self.axes[name])
+            )
+        return replace(self, tables=new)
 
     def pool(
         self, counts_of: Callable[..., np.ndarray], only: str | None = None

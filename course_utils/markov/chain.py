@@ -4,12 +4,10 @@ import math
 import reprlib
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from html import escape
-from itertools import accumulate, islice
-from numbers import Real
+from itertools import accumulate, chain, islice
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +15,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from course_utils._support.columns import encode, marks_a_gap, states_in, where
+from course_utils._support.html import as_text, frame_html
+from course_utils._support.labels import distinct, grouped, positions, spelling
+from course_utils._support.sequences import named_sequences, one_sequence, read_each
+from course_utils._support.tables import aligned, distributions, labels_on, numbers
 from course_utils.arguments import check_count
 from course_utils.distribution import Distribution
 from course_utils.markov import long_run
@@ -27,7 +30,6 @@ Context = tuple[Symbol, ...]  # the last `order` symbols, oldest first
 State = Any  # a symbol at order 0 or 1, and a context at higher orders
 
 LARGEST_TABLE = 25_000_000  # cells in `matrix` or `table()`, which store every zero
-_ROUNDING = 1e-6  # how far from 1 the sum of a typed row may be
 _SHOWN = 16  # rows and columns in a chain's display
 
 
@@ -51,23 +53,27 @@ class MarkovChain:
         """A first-order chain from `{state: {next state: probability}}`. Zeros may be left out."""
         if not isinstance(rows, Mapping) or not rows:
             raise ValueError("Give a row for each state, as in {'A': {'B': 1}, 'B': {'A': 1}}.")
-        checked = {(state,): _checked_row(state, rows) for state in rows}
+        checked = {(state,): row for state, row in _checked_rows(rows)}
         return cls(1, tuple(rows), checked, _normalized(dict.fromkeys(checked, 1)))
 
     @classmethod
     def from_matrix(cls, matrix: ArrayLike, states: Iterable[Symbol] | None = None) -> Self:
-        """A first-order chain. The row is the state you leave; unnamed states count from 0."""
-        if isinstance(matrix, pd.DataFrame):
-            if states is not None:
-                raise ValueError("A DataFrame's labels name its states. Leave out `states`.")
-            return cls.from_rows(matrix.to_dict("index"))
-        cells = np.asarray(matrix, dtype=object)
+        """A first-order chain. The row is the state you leave.
+
+        Unless given, the states are the table's labels, or count from 0.
+        """
+        if isinstance(matrix, pd.DataFrame) and matrix.columns.isin(matrix.index).all():
+            states = matrix.index if states is None else states
+            matrix = matrix.reindex(columns=matrix.index, fill_value=0)  # states never entered
+        if states is None:
+            leaving, arriving = labels_on("A transition matrix", matrix, ["from", "to"])
+            states = leaving or arriving
+        names = None if states is None else distinct("The states", states)
+        cells = aligned("A transition matrix", matrix, {"from": names, "to": names})
         if cells.ndim != 2 or cells.shape[0] != cells.shape[1]:
             raise ValueError(f"A transition matrix must be square, not of shape {cells.shape}.")
-        names = _plain(range(len(cells)) if states is None else states)
-        if not len(cells) == len(names) == len(set(names)):
-            raise ValueError(f"Give {len(cells)} different states, not {_some(names)}.")
-        rows = [dict(zip(names, row, strict=True)) for row in cells]
+        names = distinct("The states", names or range(len(cells)), len(cells))
+        rows = [dict(zip(names, row, strict=True)) for row in cells.tolist()]
         return cls.from_rows(dict(zip(names, rows, strict=True)))
 
     @classmethod
@@ -79,7 +85,8 @@ class MarkovChain:
         A string is a sequence of letters, so one tune is `[["C4", "D4"]]`, not `["C4", "D4"]`.
         """
         check_count("The order", order)
-        usable = [sequence for sequence in _as_tuples(sequences) if len(sequence) > order]
+        tuples, ranking = _as_tuples(sequences)
+        usable = [sequence for sequence in tuples if len(sequence) > order]
         if not usable:
             raise ValueError(
                 f"Order {order} needs a sequence of at least {order + 1} symbols. "
@@ -93,7 +100,8 @@ class MarkovChain:
             rows.setdefault(sequence[len(sequence) - order :], {})  # it may be a dead end
         for context, counts in rows.items():
             rows[context] = _normalized(counts)
-        symbols = _in_order(dict.fromkeys(symbol for sequence in usable for symbol in sequence))
+        seen = dict.fromkeys(symbol for sequence in usable for symbol in sequence)
+        symbols = tuple(dict.fromkeys([*(s for s in ranking if s in seen), *_in_order(seen)]))
         return cls(order, symbols, rows, _normalized(Counter(s[:order] for s in usable)))
 
     @cached_property
@@ -120,7 +128,8 @@ class MarkovChain:
 
     def probability(self, symbol: Symbol, given: Any = ()) -> float:
         """p(symbol | the `order` symbols before it), which is 0 for a move never seen."""
-        return self.rows[self._find(given)].get(symbol, 0.0)
+        row = self.rows[self._find(given)]
+        return row.get(symbol) or row.get(self._spelt(symbol), 0.0)
 
     def sample(self, length: int, rng: Rng, start: Any = None) -> list[Symbol]:
         """`length` symbols, of which the first `order` are `start`.
@@ -160,14 +169,19 @@ class MarkovChain:
         return Distribution(dict.fromkeys(self.states, 0.0) | self._shares(0))
 
     def mean_return_time(self, state: State) -> float:
-        """Mean steps from `state` back to it: 1/π within its class, or infinity if transient."""
+        """Mean steps of a sample from `state` back to it, or infinity if it is transient.
+
+        That is 1/π within its class, unless dead ends above order 1 add steps that π leaves out.
+        """
         if self.order > 1 or not _holds(self._numbers, state):
             context = self._find(state, order=max(self.order, 1))
             state = context if self.order > 1 else context[0]
         for which, members in enumerate(self._classes):
             if self._numbers[state] in members:
-                share = self._shares(which)[state]
-                return 1 / share if share else math.inf  # a share can be too small for a float
+                shares = self._shares(which)
+                steps, visits = self._between_tunes(shares, state)
+                visits += shares[state]  # it can be too small for a float
+                return (1 + steps) / visits if visits else math.inf
         return math.inf
 
     def __repr__(self) -> str:
@@ -176,7 +190,7 @@ class MarkovChain:
 
     def _repr_html_(self) -> str:
         table, note = self._preview()
-        return f"{table.to_html(float_format='{:.3g}'.format)}<p>{escape(note)}</p>"
+        return f"{frame_html(table, float_format='{:.3g}'.format)}<p>{as_text(note)}</p>"
 
     def _preview(self) -> tuple[pd.DataFrame, str]:
         labels = self._row_labels()
@@ -208,7 +222,8 @@ class MarkovChain:
         order = self.order if order is None else order
         known = self.rows if order == self.order else {(symbol,) for symbol in self.symbols}
         readings = [tuple(given), (given,)] if np.iterable(given) else [(given,)]
-        for context in readings:
+        respelt = (tuple(map(self._spelt, r)) for r in readings if len(r) == order)
+        for context in chain(readings, respelt):
             if _holds(known, context):
                 return context
         choices = _some(self.states) if order else "(), since order 0 remembers nothing"
@@ -216,6 +231,15 @@ class MarkovChain:
             f"{reprlib.repr(given)} is not a state of this chain of order {self.order}. "
             f"Choose from {choices}."
         )
+
+    def _spelt(self, symbol: Symbol) -> Symbol:
+        """The chain's own spelling of a symbol, if it has one."""
+        alike = self._spellings.get(spelling(symbol), []) if symbol is not None else []
+        return alike[0] if len(alike) == 1 else symbol
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[Symbol]]:
+        return grouped(self.symbols, spelling)
 
     @cached_property
     def _numbers(self) -> dict[State, int]:
@@ -227,23 +251,36 @@ class MarkovChain:
 
         Joining each dead end to each opening directly would take their product in memory.
         """
-        numbers, restart = self._numbers, len(self.states)
+        place, restart = self._numbers, len(self.states)
         entries = []
-        for state, i in numbers.items():
+        for state, i in place.items():
             row = self.rows[self._context_of(state)] if self.order else {}
             for symbol, p in row.items():
-                entries.append((i, numbers[(*state[1:], symbol) if self.order > 1 else symbol], p))
+                entries.append((i, place[(*state[1:], symbol) if self.order > 1 else symbol], p))
             if not row:
                 entries.append((i, restart, 1.0))
         # At order 0 every step begins again, with a symbol drawn from the only row.
         for opening, p in (self.openings if self.order else self.rows[()]).items():
-            entries.append((restart, numbers[opening[0] if self.order == 1 else opening], p))
+            entries.append((restart, place[opening[0] if self.order == 1 else opening], p))
         leaving, arriving, probabilities = zip(*entries, strict=True)
         return sparse.csr_array((probabilities, (leaving, arriving)), shape=(restart + 1,) * 2)
 
     @cached_property
     def _classes(self) -> list[np.ndarray]:
         return long_run.closed_classes(self._moves)
+
+    def _between_tunes(self, shares: Mapping[State, float], state: State) -> tuple[float, float]:
+        """For each step of `matrix`, the further steps of a sample, and its visits to `state`.
+
+        An opening takes `order` steps to write, in which the last symbols straddle the join.
+        """
+        ends = {end: shares[end] for end in self.dead_ends if end in shares}
+        visits = 0.0
+        for old in range(1, self.order):
+            before = sum(p for end, p in ends.items() if end[-old:] == state[:old])
+            after = sum(p for first, p in self.openings.items() if first[:-old] == state[old:])
+            visits += before * after
+        return (self.order - 1) * sum(ends.values()), visits
 
     def _real(self, members: np.ndarray) -> np.ndarray:
         return members[members < len(self.states)]
@@ -257,43 +294,56 @@ class MarkovChain:
         return {self.states[i]: share for i, share in zip(real, shares, strict=True)}
 
 
-def _checked_row(state: Symbol, rows: Mapping[Symbol, Any]) -> dict[Symbol, float]:
-    row = rows[state]
-    if not isinstance(row, Mapping):
-        raise ValueError(f"The row for {state!r} must be a dict from next state to probability.")
-    for target, p in row.items():
-        if target not in rows:
+def _checked_rows(rows: Mapping[Symbol, Any]) -> Iterator[tuple[Symbol, dict[Symbol, float]]]:
+    for state, row in rows.items():
+        if not isinstance(row, Mapping | pd.Series) or len(row) == 0:
             raise ValueError(
-                f"{state!r} leads to {target!r}, which has no row. The rows are {_some(rows)}."
+                f"The row for {state!r} must be a dict from next state to probability."
             )
-        if not (isinstance(p, Real) and 0 <= float(p) <= 1 + _ROUNDING):
-            raise ValueError(f"{state!r} to {target!r} needs a probability from 0 to 1, not {p!r}.")
-    total = float(sum(row.values()))
-    if abs(total - 1) > _ROUNDING:
+    states = tuple(rows)
+    named = list({target: None for row in rows.values() for target in dict(row)})
+    places = dict(zip(named, positions(named, states), strict=True))
+    for state, row in rows.items():
+        what, moves = f"The row for {state!r}", dict[Symbol, float]()
+        chances = distributions(what, numbers(what, list(dict(row).values()))).tolist()
+        for target, p in zip(dict(row), chances, strict=True):
+            if (place := places[target]) is None:
+                raise ValueError(
+                    f"{state!r} leads to {target!r}, which has no row. The rows are {_some(rows)}."
+                )
+            if p > 0:
+                moves[states[place]] = moves.get(states[place], 0) + p
+        yield state, moves
+
+
+def _read(sequence: Any) -> pd.Series | tuple[Symbol, ...]:
+    steps = one_sequence(sequence)
+    if isinstance(steps, pd.Series):
+        gaps = (steps.isna() | steps.map(marks_a_gap).eq(True)).to_numpy()
+    else:
+        gaps = pd.isna(steps) & [step is not None for step in steps] if len(steps) else steps
+    if gaps.any():
         raise ValueError(
-            f"The row for {state!r} sums to {total:.7g}, not 1. "
-            "A row holds the probabilities of every move out of its state, staying put included."
+            f"{where(steps, gaps)}: there is a gap, such as NaN, and a chain has no symbol for it. "
+            "Split the sequence there. To keep text such as 'NA' as a symbol, give a plain list."
         )
-    return _normalized({target: float(p) for target, p in row.items() if p > 0})
+    return steps if isinstance(steps, pd.Series) else tuple(steps.tolist())
 
 
-def _as_tuples(sequences: Iterable[Iterable[Symbol]]) -> list[tuple[Symbol, ...]]:
-    advice = "Give a list of sequences of hashable symbols, as in [['C', 'D', 'E']]"
-    if isinstance(sequences, str):
-        raise ValueError(f"{advice}, not one string.")
+def _as_tuples(sequences: Any) -> tuple[list[tuple[Symbol, ...]], list[Symbol]]:
+    """The sequences, and the order of their symbols if a categorical gives one."""
+    read = read_each(named_sequences(sequences), _read)
+    columns = [steps for steps in read if isinstance(steps, pd.Series)]
+    labels = states_in(pd.concat(columns), "give plain lists, with .tolist()") if columns else []
+    tuples = [
+        tuple(labels[i] for i in encode(steps, labels)) if isinstance(steps, pd.Series) else steps
+        for steps in read
+    ]
     try:
-        tuples = [_plain(sequence) for sequence in sequences]
-        symbols = set().union(*tuples)
+        set().union(*tuples)
     except TypeError as error:
-        raise ValueError(f"{advice}: {error}.") from None
-    if any(isinstance(symbol, float) and math.isnan(symbol) for symbol in symbols):
-        raise ValueError("NaN cannot be a symbol. Split the sequence at the gap, or use None.")
-    return tuples
-
-
-def _plain(symbols: Iterable[Symbol]) -> tuple[Symbol, ...]:
-    """An array's scalars become Python's, which print plainly."""
-    return tuple(symbols.tolist() if isinstance(symbols, np.ndarray) else symbols)
+        raise ValueError(f"The symbols must be hashable, as tuples are: {error}.") from None
+    return tuples, labels if all(steps.dtype == "category" for steps in columns) else []
 
 
 def _normalized(weights: Mapping[Any, float]) -> dict[Any, float]:

@@ -14,11 +14,12 @@ from typing import Any
 
 import numpy as np
 
+from course_utils._support.tables import sums_to_one
 from course_utils.arguments import check_name
 from course_utils.networks.bif_labels import Originals
 from course_utils.networks.bif_tokens import BifError, Tokens, split, split_known, unquote
 from course_utils.networks.factor import Factor
-from course_utils.networks.network import DPIN, sums_to_one
+from course_utils.networks.network import DPIN
 
 MOST_BYTES = 64 * 2**20  # after decompression
 MOST_ENTRIES = 2**25  # in all the tables, which `default` rows can make far larger than the file

@@ -4,11 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from course_utils._support.columns import EATEN_BY_PANDAS
+from course_utils._support.tables import aligned
 from course_utils.arguments import check_name
 from course_utils.networks.factor import Factor, States, state_index
 
-# A finding is a state. Or it is a likelihood for each state, as a dict or a list.
+# A finding is a state. Or it is a likelihood for each state, as a dict, a Series or a list.
 Evidence = Mapping[str, Any]
 
 
@@ -28,12 +31,12 @@ def likelihoods(states: States, evidence: Evidence) -> list[tuple[tuple[str, ...
 def _weights(states: States, variable: str, finding: Any) -> np.ndarray:
     check_name(variable, states)
     options = states[variable]
-    if isinstance(finding, Mapping):
-        if set(finding) != set(options):
-            raise ValueError(f"A likelihood for {variable!r} needs a weight for each of {options}.")
-        finding = [finding[state] for state in options]
-    if isinstance(finding, list | np.ndarray):
-        return Factor({variable: options}, finding).values
+    if isinstance(finding, Mapping | pd.Series | list | np.ndarray):
+        weights = aligned(f"The likelihood for {variable!r}", finding, {variable: options})
+        return Factor({variable: options}, weights).values
+    # A blank says nothing, unless it may be a state that pandas has blanked.
+    if pd.isna(finding) is True and {None, *EATEN_BY_PANDAS}.isdisjoint(options):
+        return np.ones(len(options))
     indicator = np.zeros(len(options))
     indicator[state_index(states, variable, finding)] = 1
     return indicator

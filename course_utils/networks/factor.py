@@ -9,8 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from course_utils._support.html import frame_html
+from course_utils._support.labels import distinct, position
+from course_utils._support.tables import aligned
 from course_utils.arguments import check_name
-from course_utils.numerics import divide
+from course_utils.numerics import divide, read_only
 
 States = Mapping[str, tuple[Any, ...]]  # each variable's states, in order
 
@@ -19,8 +22,7 @@ _ROWS_SHOWN = 32
 
 def state_index(states: States, variable: str, state: Any) -> int:
     check_name(variable, states)
-    check_name(state, states[variable], f"state of {variable!r}")
-    return states[variable].index(state)
+    return position(state, states[variable], f"state of {variable!r}")
 
 
 def align(values: np.ndarray, axes: Sequence[str], wanted: Sequence[str]) -> np.ndarray:
@@ -38,6 +40,7 @@ def align(values: np.ndarray, axes: Sequence[str], wanted: Sequence[str]) -> np.
 class Factor:
     """A table with one axis per variable: `Factor({"rain": ["yes", "no"]}, [0.2, 0.8])`.
 
+    A Series, DataFrame or dict of `values` is read by its labels.
     Factors multiply and divide by matching their variables' names, and 0/0 is 0.
     """
 
@@ -45,19 +48,16 @@ class Factor:
     values: np.ndarray
 
     def __init__(self, states: Mapping[str, Iterable[Any]], values: ArrayLike) -> None:
-        named = {variable: tuple(options) for variable, options in states.items()}
-        for variable, options in named.items():
-            if not options or len(set(options)) < len(options):
-                raise ValueError(f"{variable!r} needs distinct states, but has {options}.")
-        table = np.array(values, dtype=float)
+        named = {name: distinct(f"The states of {name!r}", states[name]) for name in states}
+        plain = type(values) is np.ndarray  # as in every product and sum, which must be quick
+        table = np.array(values, float) if plain else aligned("The table", values, named)
         shape = tuple(map(len, named.values()))
         if table.shape != shape:
             raise ValueError(f"A table over {list(named)} needs shape {shape}, not {table.shape}.")
         if not (table.min() >= 0 and table.max() < np.inf):
             raise ValueError(f"The table over {list(named)} must be finite and not negative.")
-        table.flags.writeable = False
         object.__setattr__(self, "states", MappingProxyType(named))
-        object.__setattr__(self, "values", table)
+        object.__setattr__(self, "values", read_only(table))
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -65,7 +65,7 @@ class Factor:
 
     def __getitem__(self, key: Any) -> float:
         """One entry, by a state of each variable in order, or by a dict of variable to state."""
-        if isinstance(key, Mapping):
+        if isinstance(key, Mapping | pd.Series):
             key = tuple(key.get(variable) for variable in self.states)
         key = key if isinstance(key, tuple) else (key,)
         if len(key) != len(self.states):
@@ -120,7 +120,7 @@ class Factor:
         return str(self.to_frame().to_string(float_format="{:.4g}".format, max_rows=_ROWS_SHOWN))
 
     def _repr_html_(self) -> str:
-        return str(self.to_frame().to_html(float_format="{:.4g}".format, max_rows=_ROWS_SHOWN))
+        return frame_html(self.to_frame(), float_format="{:.4g}".format, max_rows=_ROWS_SHOWN)
 
     def _beside(self, other: "Factor") -> tuple[States, np.ndarray, np.ndarray]:
         states = shared_states([self, other])

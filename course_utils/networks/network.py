@@ -1,21 +1,25 @@
 """Directed and undirected probabilistic independence networks."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from math import prod
 from typing import Any
 
 import networkx as nx
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_utils._support.labels import distinct
+from course_utils._support.tables import aligned, distributions, labels_on
 from course_utils.arguments import check_name
 from course_utils.networks.factor import Factor, States, shared_states
 from course_utils.numerics import log
 
 StateNames = Sequence[Any] | Mapping[str, Sequence[Any]] | None
+Table = tuple[list[str], ArrayLike]  # its variables, and its numbers as they were given
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -94,76 +98,66 @@ class DPIN(Network):
         return sum(factor.values.size - factor.values[..., 0].size for factor in self.factors)
 
 
-def sums_to_one(rows: np.ndarray) -> np.ndarray:
-    """Whether each row could be a distribution rounded to two decimals, and is within 5% of 1."""
-    return np.abs(rows.sum(axis=-1) - 1) <= min(0.005 * rows.shape[-1], 0.05) + 1e-9
-
-
 def _conditional(factor: Factor) -> Factor:
-    sums = factor.values.sum(axis=-1, keepdims=True)
-    if np.abs(sums - 1).max() < 1e-14:
-        return factor
-    if not sums_to_one(factor.values).all():
-        worst = sums.flat[np.abs(sums - 1).argmax()]
-        raise ValueError(
-            f"A row of the table of {factor.variables[-1]!r} sums to {worst:g}, not 1."
-        )
-    return Factor(factor.states, factor.values / sums)
+    rows = distributions(f"the table of {factor.variables[-1]!r}", factor.values)
+    return factor if np.may_share_memory(rows, factor.values) else Factor(factor.states, rows)
 
 
 def dpin(tables: Mapping[str, ArrayLike], states: StateNames = None) -> DPIN:
     """A DPIN from `{"rain": [0.2, 0.8], "wet | rain": [[0.9, 0.1], [0.3, 0.7]]}`.
 
     A table has a row for each case of the parents, with the last parent changing fastest.
-    `states` is one list for all the variables, or a dict of lists; others count from 0.
+    `states` is one list for all the variables, or a dict of lists. Any others are named by their
+    table's labels, or count from 0.
     """
     families = []
     for key, table in tables.items():
         child, _, parents = key.partition("|")
-        families.append(([*split_names(parents), child.strip()], _numbers(key, table)))
-    named = _name_states({names[-1]: table.shape[-1] for names, table in families}, states)
-    factors = []
-    for names, table in families:
-        for name in names:
-            check_name(name, named, "variable with a table of its own")
-        shape = [len(named[name]) for name in names]
-        in_rows = table.shape == (np.prod(shape[:-1]), shape[-1])
-        factors.append(_factor(names, named, table.reshape(shape) if in_rows else table))
-    return DPIN(factors)
+        families.append(([*split_names(parents), child.strip()], table))
+    children = dict.fromkeys(names[-1] for names, _ in families)
+    for name in (name for names, _ in families for name in names):
+        check_name(name, children, "variable with a table of its own")
+    return DPIN(_factors(families, states, in_rows=True))
 
 
 def upin(potentials: Mapping[str, ArrayLike], states: StateNames = None) -> UPIN:
     """A UPIN from `{"a, b": [[3, 1], [1, 3]], ...}`: an axis for each variable named."""
-    tables = [(split_names(key), _numbers(key, table)) for key, table in potentials.items()]
-    sizes: dict[str, int] = {}
-    for names, table in tables:
-        if table.ndim != len(names):
-            raise ValueError(f"The table over {names} needs {len(names)} axes, not {table.ndim}.")
-        sizes.update(zip(names, table.shape, strict=True))
-    named = _name_states(sizes, states)
-    return UPIN(_factor(names, named, table) for names, table in tables)
+    tables = [(split_names(key), table) for key, table in potentials.items()]
+    return UPIN(_factors(tables, states, in_rows=False))
 
 
 def split_names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def _numbers(key: str, table: ArrayLike) -> np.ndarray:
-    try:
-        return np.array(table, dtype=float, ndmin=1)
-    except (TypeError, ValueError):
-        raise ValueError(f"The table of {key!r} must be rows of numbers, of one length.") from None
+def _factors(tables: Sequence[Table], states: StateNames, in_rows: bool) -> Iterator[Factor]:
+    named = _name_states(tables, states, in_rows)
+    for names, table in tables:
+        axes = {name: named[name] for name in names}
+        values, shape = aligned(f"The table over {names}", table, axes), [*map(len, axes.values())]
+        flat = in_rows and np.atleast_2d(values).shape == (prod(shape[:-1]), shape[-1])
+        yield Factor(axes, values.reshape(shape) if flat else values)
 
 
-def _name_states(sizes: Mapping[str, int], states: StateNames) -> dict[str, Sequence[Any]]:
+def _name_states(tables: Sequence[Table], states: StateNames, in_rows: bool) -> States:
+    """Each variable's states: as given, or else as a table labels them, or else numbered."""
+    numbered: dict[str, Sequence[Any]] = {}
+    labelled: dict[str, Sequence[Any]] = {}
+    for names, table in tables:
+        what = f"The table over {names}"
+        if len(set(names)) < len(names):
+            raise ValueError(f"A table names a variable twice, a cycle of one step: {names}.")
+        shape = np.atleast_1d(aligned(what, table, dict.fromkeys(names))).shape
+        if not in_rows and len(shape) != len(names):
+            raise ValueError(f"{what} needs {len(names)} axes, not {len(shape)}.")
+        sizes = {names[-1]: shape[-1]} if in_rows else dict(zip(names, shape, strict=True))
+        numbered |= {name: range(size) for name, size in sizes.items()}
+        for name, labels in zip(names, labels_on(what, table, names), strict=True):
+            if labels and (name not in labelled or (in_rows and name == names[-1])):
+                labelled[name] = labels
     if not isinstance(states, Mapping):
-        states = {} if states is None else dict.fromkeys(sizes, states)
+        states = {} if states is None else dict.fromkeys(numbered, states)
     for name in states:
-        check_name(name, sizes)
-    return {name: states.get(name, range(size)) for name, size in sizes.items()}
-
-
-def _factor(names: list[str], states: Mapping[str, Sequence[Any]], table: np.ndarray) -> Factor:
-    if len(set(names)) < len(names):
-        raise ValueError(f"A table names a variable twice, a cycle of one step: {names}.")
-    return Factor({name: states[name] for name in names}, table)
+        check_name(name, numbered)
+    chosen = {**numbered, **labelled, **states}
+    return {name: distinct(f"The states of {name!r}", chosen[name]) for name in chosen}

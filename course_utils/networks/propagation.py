@@ -45,6 +45,10 @@ class Potentials:
     separators: tuple[np.ndarray, ...]
     flows: tuple[Flow, ...] = ()
 
+    def __post_init__(self) -> None:
+        for table in self.cliques + self.separators:  # a tree shares them with its answers
+            table.setflags(write=False)
+
     @staticmethod
     def ones(states: States, layout: Layout) -> "Potentials":
         separators = [layout.links[edge][1].axes for edge in layout.tree.edges]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import combinations
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import networkx as nx
 
@@ -10,7 +10,7 @@ from course_utils.arguments import check_name
 from course_utils.networks.network import Network
 
 Structure: TypeAlias = Network | nx.Graph
-Names = str | Iterable[str]
+Names = Any  # one node or several. Where a tuple is itself a node, it means that node.
 
 
 def graph_of(structure: Structure) -> nx.Graph:
@@ -69,7 +69,10 @@ def markov_blanket(structure: Structure, variable: str) -> list[str]:
 
 
 def _disjoint_sets(graph: nx.Graph, *groups: Names) -> list[set[str]]:
-    sets = [{group} if isinstance(group, str) else set(group) for group in groups]
+    def is_one(group: Names) -> bool:
+        return isinstance(group, str) or group in graph or not isinstance(group, Iterable)
+
+    sets: list[set[Any]] = [{group} if is_one(group) else set(group) for group in groups]
     for name in set().union(*sets):
         check_name(name, graph)
         if sum(name in group for group in sets) > 1:

@@ -9,7 +9,7 @@ from math import inf
 import networkx as nx
 import numpy as np
 
-from course_utils.arguments import check_name
+from course_utils.arguments import check_count, check_name
 from course_utils.networks.elimination import LARGEST_TABLE, EliminationGraph, Step, TooLarge
 from course_utils.networks.network import Network
 from course_utils.networks.separation import Structure, moralize
@@ -63,7 +63,12 @@ def triangulate(
     The nodes of a bare graph have two states each, unless `sizes` says otherwise.
     """
     graph = moralize(structure)
+    for name, size in (sizes or {}).items():
+        check_name(name, graph)
+        check_count(f"The size of {name!r}", size, least=1)
     if isinstance(structure, Network):
+        if sizes:
+            raise ValueError("A network has its own sizes. To try others, give network.graph.")
         sizes = {name: len(states) for name, states in structure.states.items()}
     sizes = {name: (sizes or {}).get(name, 2) for name in graph}
     if isinstance(order, str):

@@ -4,6 +4,7 @@ Each starts with random tables. Set your own with `with_tables`, or learn them w
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from math import prod
 from numbers import Integral
 
@@ -32,12 +33,7 @@ def directed(memory: int, chains: int, states: int, symbols: int, rng: Rng = 0) 
         raise TooLarge(f"There can be at most {len(_CHAINS)} chains.")
     names = "H" if chains == 1 else _CHAINS[:chains]
 
-    def pattern(length: int) -> Uses:
-        for i in range(1, length + 1):
-            yield from (_chain_step(name, i) for name in names)
-            recent = [max(1, step) for step in range(i - memory + 1, i + 1)]
-            yield "emission", [*((name, step) for name in names for step in recent), ("O", i)]
-
+    pattern = partial(_directed_uses, names, memory)
     shapes = {table: shape for name in names for table, shape in _chain(name, states).items()}
     shapes["emission"] = (*[states] * (memory * chains), symbols)
     hidden = dict.fromkeys(names, states)
@@ -57,15 +53,7 @@ def fast_and_slow(tau: int, states: int, symbols: int, rng: Rng = 0) -> Sequence
     """
     _check_counts(tau=tau, states=states, symbols=symbols)
 
-    def pattern(length: int) -> Uses:
-        for i in range(1, length + 1):
-            yield _chain_step("F", i)
-            yield "emission_O", [("F", i), ("O", i)]
-        for slow, fast in enumerate(range(1, length + 1, tau), start=1):
-            yield _chain_step("S", slow)
-            yield "emission_V", [("S", slow), ("V", slow)]
-            yield "coupling", [("S", slow), ("F", fast)]
-
+    pattern = partial(_fast_and_slow_uses, tau)
     shapes = _chain("F", states) | _chain("S", states) | {"coupling": (states, states)}
     shapes |= dict.fromkeys(["emission_O", "emission_V"], (states, symbols))
     hidden, outputs = dict.fromkeys("FS", states), dict.fromkeys("OV", symbols)
@@ -84,19 +72,38 @@ def lagged(lags: Iterable[int], states: int, symbols: int, rng: Rng = 0) -> Sequ
         raise ValueError(f"The lags must be a list of whole numbers, 0 or more, not {lags!r}.")
     _check_counts(states=states, symbols=symbols)
 
-    def pattern(length: int) -> Uses:
-        for i in range(1, length + 1):
-            if i > 1:
-                yield "transition", [("H", i - 1), ("H", i)]
-            if i <= chosen[0]:
-                yield from (("early_H", [("H", i)]), ("early_O", [("O", i)]))
-            yield from ((f"lag_{lag}", [("H", i - lag), ("O", i)]) for lag in chosen if lag < i)
-
+    pattern = partial(_lagged_uses, chosen)
     shapes = {"transition": (states, states)} | {f"lag_{lag}": (states, symbols) for lag in chosen}
     tables = _random(shapes, rng)
     if chosen[0] > 0:
         tables |= {"early_H": np.ones(states), "early_O": np.ones(symbols)}
     return SequenceModel(tables, {"H": states}, {"O": symbols}, False, pattern)
+
+
+def _directed_uses(names: str, memory: int, length: int) -> Uses:
+    for i in range(1, length + 1):
+        yield from (_chain_step(name, i) for name in names)
+        recent = [max(1, step) for step in range(i - memory + 1, i + 1)]
+        yield "emission", [*((name, step) for name in names for step in recent), ("O", i)]
+
+
+def _fast_and_slow_uses(tau: int, length: int) -> Uses:
+    for i in range(1, length + 1):
+        yield _chain_step("F", i)
+        yield "emission_O", [("F", i), ("O", i)]
+    for slow, fast in enumerate(range(1, length + 1, tau), start=1):
+        yield _chain_step("S", slow)
+        yield "emission_V", [("S", slow), ("V", slow)]
+        yield "coupling", [("S", slow), ("F", fast)]
+
+
+def _lagged_uses(lags: list[int], length: int) -> Uses:
+    for i in range(1, length + 1):
+        if i > 1:
+            yield "transition", [("H", i - 1), ("H", i)]
+        if i <= lags[0]:
+            yield from (("early_H", [("H", i)]), ("early_O", [("O", i)]))
+        yield from ((f"lag_{lag}", [("H", i - lag), ("O", i)]) for lag in lags if lag < i)
 
 
 def _chain(name: str, states: int) -> dict[str, tuple[int, ...]]:

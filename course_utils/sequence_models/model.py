@@ -1,7 +1,7 @@
 """A few tables that repeat over time. All inference goes through the junction tree."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import mul
@@ -12,10 +12,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from course_utils import learning, networks
+from course_utils._support.columns import MISSING, encode
+from course_utils._support.sequences import named_sequences, one_sequence, read_each
+from course_utils._support.tables import aligned, distributions, numbers
 from course_utils.arguments import check_count, check_name
 from course_utils.fitting import Fit
-from course_utils.hmm.tables import distributions
-from course_utils.learning.cases import MISSING, read_cases
+from course_utils.learning.cases import read_cases
+from course_utils.numerics import read_only
 from course_utils.randomness import Rng
 
 Place = tuple[str, int]  # a stream, and a step counted from 1
@@ -50,15 +53,20 @@ class SequenceModel:
     directed: bool
     pattern: Pattern
 
+    def __post_init__(self) -> None:
+        locked = {name: read_only(np.array(t, dtype=float)) for name, t in self.tables.items()}
+        object.__setattr__(self, "tables", locked)
+
     def with_tables(self, **tables: ArrayLike) -> "SequenceModel":
         new = dict(self.tables)
         for name, table in tables.items():
             check_name(name, new, "table")
-            values, shape = np.array(table, dtype=float), new[name].shape
+            shape = new[name].shape
+            values = aligned(name, table, {f"axis {i}": range(n) for i, n in enumerate(shape)})
             if values.shape != shape:
                 raise ValueError(f"{name} needs shape {shape}, not {values.shape}.")
             if self.directed:
-                distributions(name, values.reshape(-1, shape[-1]), 2)
+                values = distributions(name, values)
             elif not np.all((values >= 0) & (values < np.inf)):
                 raise ValueError(f"{name} must be finite and not negative.")
             new[name] = values
@@ -152,10 +160,13 @@ class SequenceModel:
 
     def _frame(self, observations: Observations) -> tuple[int, pd.DataFrame]:
         first = next(iter(self.outputs))
+        if isinstance(observations, pd.DataFrame) and first in observations:
+            observations = observations.to_dict("series")  # a column for each stream
         given = observations if isinstance(observations, Mapping) else {first: observations}
         if not set(self.outputs) <= set(given) <= {*self.outputs, *self.hidden}:
             raise ValueError(f"Give a dict with an array for each of {list(self.outputs)}.")
-        arrays = {stream: as_rows(given[stream]) for stream in given}
+        sizes = {**self.hidden, **self.outputs}
+        arrays = {stream: as_rows(given[stream], sizes[stream]) for stream in given}
         count, length = arrays[first].shape
         names = self._variables(length)
         columns: dict[str, np.ndarray] = {}
@@ -166,11 +177,20 @@ class SequenceModel:
         return length, pd.DataFrame(columns)
 
 
-def as_rows(sequences: ArrayLike) -> np.ndarray:
-    try:
-        rows = np.array(sequences, dtype=float, ndmin=2)
-    except (TypeError, ValueError):
-        raise ValueError("The sequences must be state numbers, and all of one length.") from None
+def as_rows(sequences: Any, symbols: int) -> np.ndarray:
+    """A row for each sequence, with NaN for a gap. A flat list or one column is a single one."""
+
+    def read(sequence: Any) -> np.ndarray:
+        codes = encode(one_sequence(sequence), range(symbols), "symbol")
+        return np.where(codes == MISSING, np.nan, codes)
+
+    if isinstance(sequences, pd.DataFrame) and sequences.shape[1] > 1:
+        sequences = sequences.to_numpy()
+    if isinstance(sequences, Sequence) and not any(map(np.ndim, sequences)):
+        sequences = [sequences]
+    if not isinstance(sequences, np.ndarray):
+        sequences = read_each(named_sequences(sequences), read)
+    rows = np.atleast_2d(numbers("The sequences", sequences))
     if rows.ndim > 2 or rows.size == 0:
         raise ValueError(f"Give a row for each sequence, of length 1 or more, not {rows.shape}.")
     return rows

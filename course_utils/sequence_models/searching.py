@@ -65,7 +65,7 @@ def search(
     models = {key: directed(*key, symbols, generator) for key in product(memories, chains, states)}
     if not models:
         raise ValueError("There are no models to search.")
-    observed = ~np.isnan(as_rows(sequences))
+    observed = ~np.isnan(as_rows(sequences, symbols))
     count, length = int(observed.any(axis=1).sum()), observed.shape[1]
     if count < 2:
         raise ValueError(

@@ -8,19 +8,27 @@ import ipywidgets as widgets
 import pandas as pd
 
 from course_utils import learning
+from course_utils._support.columns import (
+    MISSING,
+    doubtful_gaps,
+    labels_in,
+    marks_a_gap,
+    named_columns,
+)
+from course_utils._support.labels import tidy
 from course_utils.arguments import check_name
 from course_utils.fitting import Fit
-from course_utils.learning.cases import MISSING, named_columns, read_cases, states_in
+from course_utils.learning.cases import read_cases
 from course_utils.networks import DPIN, format_bif
 from course_utils.networks.network import split_names
 from course_utils.show import graphs
 from course_utils.show.controls import Panel, Screen, button, choice, row
 from course_utils.show.file_controls import download_link, reason, upload_box
+from course_utils.show.label_choices import MOST_STATES, LabelChoices
 from course_utils.show.tables import tables
 from course_utils.show.views import Bundle, Markup, View, message, stack
 from course_utils.spreadsheets import parse_csv
 
-MOST_STATES = 50
 MOST_PARAMETERS = 100_000  # the whole network travels inside the download link
 _MOST_DRAWN = 15
 _STATES_LISTED = 8
@@ -44,12 +52,14 @@ class TableDesk:
         self.start = button("Fit", lambda: self._attempt(self._fit))
         self.bar = widgets.IntProgress(layout={"visibility": "hidden"})
         self.columns, self.status, self.screen = widgets.HTML(), widgets.HTML(), Screen()
+        self.choices = LabelChoices()
         self._open(table, name)
         self._fit()
         self.widget = widgets.VBox(
             [
                 row(self.upload, self.alpha, self.start, self.bar),
                 self.columns,
+                self.choices.widget,
                 row(self.arrows, self.hidden),
                 self.status,
                 self.screen,
@@ -79,14 +89,16 @@ class TableDesk:
 
     def _open(self, table: pd.DataFrame, name: str) -> None:
         columns = named_columns(table)
-        lines = [f"{name}: {len(table):,} rows.", *(_describe(*pair) for pair in columns.items())]
+        lines = [" ".join([f"{name}: {len(table):,} rows.", *table.attrs.get("skipped", [])])]
+        lines += [_describe(*pair) for pair in columns.items()]
+        self.choices.ask_about(columns)
         self.columns.value = _scrolling(message("\n".join(lines)), 110).html
         self.table, self._name = pd.DataFrame(columns), name
 
     def _fit(self) -> str:
         hidden = parse_hidden(self.hidden.value, self.table.columns)
         parents = parse_arrows(self.arrows.value, [*self.table.columns, *hidden])
-        start, data = _prepare(self.table, parents, hidden)
+        start, data = _prepare(self.table, parents, hidden, self.choices)
         gaps = (read_cases(data, start.states).codes == MISSING).any()
         restarts = _RESTARTS if hidden or gaps else 0  # complete data have only one summit
         fit = learning.em(
@@ -107,7 +119,7 @@ def parse_arrows(text: str, names: Collection[str]) -> dict[str, list[str]]:
     """Each variable's parents, from lines such as `rain, hose -> wet -> slip`, or a lone name."""
     parents: dict[str, list[str]] = {}
     for line in filter(str.strip, text.splitlines()):
-        groups = [_listed(side.strip(), names) for side in re.split("-+>|→", line)]
+        groups = [_listed(tidy(side).strip(), names) for side in re.split("-+>|→", line)]
         if not all(groups):
             raise ValueError(f"An arrow needs a name at each end: {line.strip()!r}.")
         for name in (name for group in groups for name in group):
@@ -125,7 +137,7 @@ def parse_hidden(text: str, columns: Collection[str]) -> dict[str, range]:
     """The states of each hidden variable, from `kind = 2, mood = 3`."""
     hidden = {}
     for entry in filter(str.strip, text.split(",")):
-        name, _, count = (part.strip() for part in entry.partition("="))
+        name, _, count = (tidy(part).strip() for part in entry.partition("="))
         if not (name and count.isdecimal() and 2 <= int(count) <= MOST_STATES):
             raise ValueError(
                 f"Give each hidden variable 2 to {MOST_STATES} states, as in kind = 2, "
@@ -142,7 +154,10 @@ def _listed(side: str, names: Collection[str]) -> list[str]:
 
 
 def _prepare(
-    table: pd.DataFrame, parents: dict[str, list[str]], hidden: dict[str, range]
+    table: pd.DataFrame,
+    parents: dict[str, list[str]],
+    hidden: dict[str, range],
+    choices: LabelChoices,
 ) -> tuple[DPIN, pd.DataFrame]:
     """A network to start from, and the columns that it uses."""
     data = table[[name for name in parents if name not in hidden]]
@@ -153,13 +168,11 @@ def _prepare(
     for name in parents:
         if re.search("[,|]", name):
             raise ValueError(f"Rename {name!r}: a variable's name may not hold a comma or a bar.")
-        if name not in hidden and not 1 <= (count := len(states_in(data[name]))) <= MOST_STATES:
-            raise ValueError(
-                f"Column {name!r} has {count:,} different values, and needs 1 to {MOST_STATES}. "
-                "Leave it out, or group its values into a few bands."
-            )
     families = [f"{child} | {', '.join(given)}" for child, given in parents.items()]
-    start = learning.starting_network(families, data, hidden)
+    read = {name: choices.read(name, column) for name, column in data.items()}
+    data = pd.DataFrame({name: column for name, (column, _) in read.items()})
+    states = {name: found for name, (_, found) in read.items()}
+    start = learning.starting_network(families, states={**states, **hidden})
     if start.free_parameters > MOST_PARAMETERS:
         raise ValueError(
             f"That network has {start.free_parameters:,} parameters, and this panel takes "
@@ -170,16 +183,16 @@ def _prepare(
 
 def _describe(name: str, column: pd.Series) -> str:
     """A column's states, and whatever was taken as missing, so that a misreading can be seen."""
-    states = states_in(column)
+    doubtful = doubtful_gaps(column)
+    states = labels_in(column) + doubtful
     listed = ", ".join(map(str, states[:_STATES_LISTED]))
     listed += f", … ({len(states):,} values)" * (len(states) > _STATES_LISTED)
     if len(states) > MOST_STATES:
         return f"{name}: {listed}, too many to use"
-    counts = column.fillna("").value_counts()
     gaps = [
         f"{count:,} {label or 'blank'}"
-        for label, count in counts.items()
-        if not states_in(pd.Series([label]))
+        for label, count in column.astype(object).fillna("").value_counts().items()
+        if marks_a_gap(label) and label not in doubtful
     ]
     return f"{name}: {listed}" + (f" (missing: {', '.join(gaps)})" if gaps else "")
 

@@ -1,11 +1,11 @@
 """Factors as small captioned tables, side by side."""
 
 from collections.abc import Mapping, Sequence
-from html import escape
 from itertools import islice, product
 from math import prod
 from typing import Any
 
+from course_utils._support.html import as_text
 from course_utils.arguments import check_name
 from course_utils.networks.factor import Factor
 from course_utils.show.figures import INK, PALE
@@ -58,7 +58,7 @@ def _table(caption: str, factor: Factor, lit: Cells, digits: int) -> Markup:
     html = (
         '<table style="border-collapse:collapse;margin:0;width:auto;font-size:14px">'
         '<caption style="caption-side:top;text-align:left;font-weight:bold;color:inherit;'
-        f'white-space:nowrap;padding:2px 0">{escape(title)}</caption>'
+        f'white-space:nowrap;padding:2px 0">{as_text(title)}</caption>'
         + "".join(f"<tr>{''.join(row)}</tr>" for row in rows if row)
         + "</table>"
     )
@@ -69,4 +69,4 @@ def _cell(tag: str, text: Any, span: str = "", centred: bool = False, shaded: bo
     background = _LIT if shaded else "#F2F2F2" if tag == "th" else "white"
     style = f"{_CELL};background:{background}"
     style += ";text-align:center" * centred + ";font-weight:bold" * shaded
-    return f'<{tag} {span} style="{style}">{escape(str(text))}</{tag}>'
+    return f'<{tag} {span} style="{style}">{as_text(text)}</{tag}>'

@@ -7,6 +7,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from course_utils._support.html import as_text
+
 Bundle = tuple[dict[str, Any], dict[str, Any]]  # Jupyter's (data, metadata), keyed by MIME type
 
 
@@ -54,7 +56,7 @@ View = Picture | Markup
 
 def message(text: str) -> Markup:
     """Plain text, shown as typed."""
-    return Markup(f'<p style="white-space:pre-wrap;line-height:1.4">{escape(text)}</p>', text)
+    return Markup(f'<p style="white-space:pre-wrap;line-height:1.4">{as_text(text)}</p>', text)
 
 
 def stack(*views: View) -> Markup:

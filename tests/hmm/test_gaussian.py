@@ -102,7 +102,7 @@ def test_the_log_prior_is_a_normal_wishart_density():
         mu, sigma = model.means[0, 0], model.covariances[0, 0]
         density = stats.wishart(2 + 3, np.linalg.inv(3 * spread)).logpdf(np.linalg.inv(sigma))
         density += stats.multivariate_normal(mean, sigma / 0.5).logpdf(mu)
-        gaps.append(model.log_output_prior(np.zeros((1, 2)), prior) - density)
+        gaps.append(model.log_output_prior(prior) - density)
     assert_allclose(gaps, gaps[0])
 
 
@@ -118,8 +118,8 @@ def test_the_default_prior_stops_a_collapse_in_any_units(unit, origin):
     with pytest.raises(ValueError, match="collapsed"):
         hmm.baum_welch(*lone_point(unit, origin), prior=NO_PRIOR)
     fit, plain = hmm.baum_welch(*lone_point(unit, origin)), hmm.baum_welch(*lone_point(1, 0))
-    assert fit.converged
-    assert fit.model.covariances.min() > 1e-4 * unit**2
+    assert fit.collapsed == (1,) and not fit.converged
+    assert fit.model.covariances.min() > 1e-5 * unit**2
     assert_allclose(fit.model.covariances / unit**2, plain.model.covariances, rtol=1e-6)
     assert_allclose((fit.model.means - origin) / unit, plain.model.means, atol=1e-6)
 
@@ -188,3 +188,39 @@ def test_bad_data_and_priors_are_refused(x, guess, message):
     model = random_gaussians(np.random.default_rng(0), 2, 1, 2)
     with pytest.raises(ValueError, match=message):
         hmm.baum_welch(model, [x], prior=hmm.Prior(gaussian=guess))
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1, 1e6])
+@pytest.mark.parametrize(("stay", "tight"), [(0.95, 0.1), (1 / 3, 0.1), (0.9, 1e-4)])
+def test_the_default_prior_leaves_tight_clusters_alone(stay, tight, unit):
+    moves = np.full((3, 3), (1 - stay) / 2) + np.eye(3) * (3 * stay - 1) / 2
+    spreads = np.array([tight, tight, 20]) * unit
+    truth = hmm.GaussianHMM(np.ones(3) / 3, moves, np.array([0, 1, 2000]) * unit, spreads**2)
+    states, x = truth.sample(1000, rng=0)
+    fit = hmm.baum_welch(truth, [x])
+    assert fit.converged and fit.log_likelihood > fit.log_likelihoods[0]
+    plain = [x[states == k].std() for k in range(3)]
+    assert_allclose(np.sqrt(fit.model.covariances.ravel()), plain, rtol=1e-3)
+
+
+def test_a_collapse_is_reported_and_loses_to_any_sound_restart():
+    assert "state 1 collapsed" in repr(hmm.baum_welch(*lone_point(1, 0)))
+    x = np.random.default_rng(0).normal(size=100)
+    start = hmm.GaussianHMM(*CHAIN, [0, x.max()], [1, 1e-4])
+    fit = hmm.baum_welch(start, [x], 500, restarts=4)
+    assert fit.runs[0].collapsed == (1,) and fit.collapsed == ()
+
+
+def test_a_common_exact_value_is_no_collapse():
+    x = np.concatenate([np.zeros(40), np.random.default_rng(0).normal(5, 1, 60)])
+    assert hmm.baum_welch(hmm.GaussianHMM(*CHAIN, [0, 5], [1, 1]), [x]).converged
+
+
+@pytest.mark.parametrize("D", [1, 2])
+def test_a_model_takes_its_own_attributes_back(D):
+    model = random_gaussians(np.random.default_rng(0), 2, 1, D)
+    again = hmm.GaussianHMM(model.start, model.transition, model.means, model.covariances)
+    assert again.to_frame().equals(model.to_frame())
+    mixed = random_gaussians(np.random.default_rng(0), 2, 3, D)
+    with pytest.raises(ValueError, match="need their `weights`"):
+        hmm.GaussianHMM(mixed.start, mixed.transition, mixed.means, mixed.covariances)

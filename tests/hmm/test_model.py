@@ -65,14 +65,14 @@ def test_samples_follow_the_tables():
         ([], "empty"),
         (np.array([], dtype=int), "empty"),
         *(
-            (container([0, bad]), "position 1 is not a symbol. Choose from 0, 1, 2")
+            (container([0, bad]), "position 1: .* not a known symbol. Choose from 0, 1, 2")
             for bad in (-1, 3, 1.5)
             for container in (list, np.array)
         ),
-        ("012", "'0' at position 0"),
+        ("0 1", "position 1: ' '"),
         ([[0, 1], [1, 2]], "flat"),
         (np.zeros((3, 1), dtype=int), "flat"),
-        (pd.DataFrame([2, 2, 1]), "not a DataFrame"),
+        (pd.DataFrame([[2, 2], [1, 0]]), "not a DataFrame"),
         ({0, 1}, "not a set"),
         (2, "sequence of symbols"),
         (np.array(2), "sequence of symbols"),
@@ -95,7 +95,7 @@ def test_bad_observations_are_refused(observations, message):
         ({"transition": PLAIN.emission}, "2 by 2"),
         ({"emission": [[1, 0], [0.5, 0.6]]}, "Row 1 of emission sums to 1.1"),
         ({"emission": np.eye(3)}, "2 in all"),
-        ({"states": "aa"}, "2 different labels"),
+        ({"states": "aa"}, "different labels"),
         ({"symbols": "ab"}, "3 different labels"),
     ],
 )

@@ -123,14 +123,13 @@ def test_sequences_may_come_in_other_containers(container):
     [
         ([], {}, "no sequences"),
         (ICE_CREAMS, {}, r"write \[sequence\]"),
-        (pd.Series(["1", None, "2"]), {}, r"write \[sequence\]"),
         (["1", None, "2"], {}, r"write \[sequence\]"),
-        (pd.DataFrame({"12": ["3"]}), {}, "not a DataFrame"),
+        (pd.DataFrame([["1", "2"], ["3", "1"]]), {}, "rows or in its columns"),
         (["12", ""], {}, "Sequence 1: .*empty"),
-        (["12", "14"], {}, "Sequence 1: '4' at position 1"),
+        (["12", "14"], {}, "Sequence 1: At position 1: '4'"),
         (["12", "1.2"], {}, "sequence 1: .* position 2"),
         (["12"], {"prior": 0.5}, "1 or more"),
-        (["12"], {"prior": hmm.NormalWishart()}, "a number or a table"),
+        (["12"], {"prior": hmm.NormalWishart()}, "prior must be numbers"),
         (["12"], {"prior": hmm.Prior(emission=[2, 2])}, "does not fit"),
     ],
 )

@@ -79,7 +79,7 @@ def test_a_state_that_pandas_reads_as_a_blank(word):
 
 def test_states_that_differ_only_in_case():
     data = pd.DataFrame({"gene": ["AA", "Aa", "Aa", "aa"]})
-    with pytest.raises(ValueError, match=r"'gene' has only .* Give its states"):
+    with pytest.raises(ValueError, match=r"'gene' has 'AA' and 'Aa' and 'aa'.* list every state"):
         learning.starting_network(["gene"], data)
     start = learning.starting_network(["gene"], data, {"gene": ["AA", "Aa", "aa"]})
     assert_allclose(learning.em(start, data).model.tables["gene"].values, [0.25, 0.5, 0.25])

@@ -1,4 +1,5 @@
 import math
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -99,3 +100,14 @@ def test_a_large_core_is_iterated_and_refused_if_it_does_not_settle(monkeypatch)
     assert shares(chain) @ chain.matrix == pytest.approx(shares(chain), rel=1e-10)
     with pytest.raises(ValueError, match="has not settled"):
         two_crowds(1e-18).stationary()
+
+
+@pytest.mark.parametrize(
+    ("tunes", "order"), [(["CDE"], 2), (["CDCDE", "DEEC", "ECDD"], 2), (["CCDCE", "DCCEC"], 3)]
+)
+def test_return_times_are_those_of_a_sample(tunes, order):
+    chain = MarkovChain.fit(tunes, order)
+    path = chain.sample(200_000, rng=0)
+    windows = Counter(zip(*(path[i:] for i in range(order)), strict=False))
+    for state in chain.states:
+        assert chain.mean_return_time(state) == pytest.approx(len(path) / windows[state], rel=0.03)

@@ -60,7 +60,7 @@ def test_an_empty_name_is_like_any_other():
         (lambda: dpin({"a": [1.5, -0.5]}), "not negative"),
         (lambda: dpin({"a": [[1], [0.5, 0.5]]}), "of one length"),
         (lambda: dpin({"a": [1, 0], "b | a": [1, 0]}), "needs shape"),
-        (lambda: dpin({"a": [1, 0]}, ["x", "x"]), "distinct states"),
+        (lambda: dpin({"a": [1, 0]}, ["x", "x"]), "different labels"),
         (lambda: dpin({"a": [1, 0]}, {"b": "xy"}), "Choose from 'a'"),
         (lambda: dpin({}), "at least one table"),
         (lambda: upin({"a, b": [1, 2]}), "needs 2 axes"),

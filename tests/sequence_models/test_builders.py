@@ -208,11 +208,11 @@ def test_an_impossible_sequence_is_named(method):
 @pytest.mark.parametrize(
     ("observations", "message"),
     [
-        *(([0, symbol], "'O2', row 0") for symbol in (-1, 3, 1.5, np.inf)),
+        *(([0, symbol], "Sequence 0: At position 1") for symbol in (-1, 3, 1.5, np.inf)),
         ([], "length 1 or more"),
         (np.zeros((2, 2, 2)), "a row for each sequence"),
         ([[0, 1], [0]], "one length"),
-        (["a", "b"], "state numbers"),
+        (["a", "b"], "'a' is not a known symbol"),
         ({"H": [0]}, "an array for each"),
         ({"O": [0, 1], "H": [0]}, "H needs shape"),
     ],

@@ -9,7 +9,7 @@ import pytest
 from course_utils.networks import parse_bif
 from course_utils.show.table_desk import TableDesk, parse_arrows
 
-GARDEN = b"soil;slugs;note\nclay;None;\nclay;None;\nClay ;Many;\nsand;Many;\nsand;NA;\n"
+GARDEN = b"soil;slugs;note\nclay;None;\nclay;None;\nclay ;Many;\nsand;Many;\nsand;NA;\n"
 
 
 def upload(desk, name, content):
@@ -85,3 +85,32 @@ def test_a_refused_file_leaves_the_table_open(desk):
     upload(desk, "book.csv", b"PK\x03\x04")
     assert "workbook" in desk.status.value
     assert list(desk.table) == ["soil", "slugs", "note"]
+
+
+DOUBTS = b"soil,gene,region\nclay,AA,EU\nClay,Aa,NA\nsand,aa,NA\nclay,Aa,AS\n"
+
+
+def test_labels_that_might_be_one_are_asked_about_column_by_column(desk):
+    upload(desk, "doubts.csv", DOUBTS)
+    before = desk.fit
+    fit(desk, "soil -> gene")
+    assert "two ways" in desk.status.value and desk.fit is before
+    soil, gene, _ = desk.choices.widget.children
+    soil.value, gene.value = "merge them", "keep them apart"
+    fit(desk, "soil -> gene")
+    assert desk.fit.model.states == {"soil": ("Clay", "sand"), "gene": ("AA", "Aa", "aa")}
+    assert np.allclose(desk.fit.model.tables["soil"].values, [4 / 6, 2 / 6])
+
+
+@pytest.mark.parametrize(("answer", "share"), [("is missing", 2 / 4), ("is a label", 2 / 7)])
+def test_the_reader_says_what_na_means(desk, answer, share):
+    upload(desk, "doubts.csv", DOUBTS)
+    desk.choices.widget.children[2].value = answer
+    fit(desk, "region")
+    assert desk.fit.model.tables["region"]["EU"] == pytest.approx(share)
+
+
+def test_measurements_are_refused(desk):
+    upload(desk, "heights.csv", "\n".join(["height", *(f"1.{i}1" for i in range(30))]).encode())
+    fit(desk, "height")
+    assert "bin them" in desk.status.value

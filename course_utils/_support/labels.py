@@ -1,0 +1,99 @@
+"""When two labels are the same, and which state a label means.
+
+Only stray spaces, Unicode forms, the case of yes, no, true and false, and the ways in which
+pandas rewrites a number are ever passed over. Any other difference makes another label.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from decimal import Decimal
+from typing import Any
+from unicodedata import east_asian_width, normalize
+
+import numpy as np
+
+from course_utils.arguments import unknown_name
+
+ANSWERS = ("yes", "no", "true", "false")
+_NUMERAL = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]{1,3})?", re.IGNORECASE)
+
+
+def tidy(label: Any) -> str:
+    """The label as text, without stray spaces and in one Unicode form."""
+    text = str(int(label) if isinstance(label, float) and label.is_integer() else label)
+    if not text.isascii():  # NFKC throughout would also make x² into x2
+        narrow = (normalize("NFKC", c) if east_asian_width(c) in "FH" else c for c in text)
+        text = normalize("NFC", "".join(narrow))
+    return " ".join(text.split()) or text
+
+
+def spelling(label: Any) -> str:
+    """What two labels share if they are surely the same."""
+    text = tidy(label)
+    return text.lower() if text.lower() in ANSWERS else text
+
+
+def number_in(label: Any) -> Decimal | None:
+    """The number that a label stands for, if any. True is 1."""
+    text = spelling(label)
+    text = {"true": "1", "false": "0"}.get(text, text)
+    return Decimal(text) if _NUMERAL.fullmatch(text) else None
+
+
+def likeness(label: Any) -> Decimal | str:
+    """What two labels share if they might be the same: AA and Aa, or 3.1 and 3.10."""
+    number = number_in(label)
+    return tidy(label).casefold() if number is None else number
+
+
+def grouped(labels: Iterable[Any], key: Callable[[Any], Hashable]) -> dict[Any, list[Any]]:
+    """The labels that share each key."""
+    groups = defaultdict(list)
+    for label in labels:
+        groups[key(label)].append(label)
+    return dict(groups)
+
+
+def distinct(what: str, given: Iterable[Any], count: int | None = None) -> tuple[Any, ...]:
+    """The labels of an axis, checked. An array's scalars become Python's, which print plainly."""
+    if isinstance(given, set | frozenset) or not isinstance(given, Iterable):
+        raise ValueError(f"{what} must be a list, in the order of the table, not {given!r}.")
+    labels = tuple(given.tolist() if isinstance(given, np.ndarray) else given)
+    if not labels or len(set(labels)) < len(labels) or count not in (None, len(labels)):
+        raise ValueError(f"{what} must be {count or 'one or more'} different labels: {labels}.")
+    return labels
+
+
+def positions(labels: Sequence[Any], states: Sequence[Any]) -> list[int | None]:
+    """The place in `states` of each label, or None for one that means no state or several."""
+    exact = {state: i for i, state in enumerate(states)}
+    places = [exact.get(label) for label in labels]
+    if None not in places:
+        return places
+    by_spelling = grouped(range(len(states)), lambda i: spelling(states[i]))
+    by_number = grouped(range(len(states)), lambda i: number_in(states[i]))
+    written = grouped(set(map(spelling, labels)), number_in)
+
+    def place(label: Any) -> int | None:
+        if label is None:  # which is not the state "None"
+            return None
+        found, number = by_spelling.get(spelling(label), []), number_in(label)
+        if number is not None and not isinstance(label, str):
+            found = by_number.get(number, [])  # it has lost whatever told 3.1 from 3.10
+        elif number is not None and not found and len(written[number]) == 1:
+            rewritten = tidy(label) in (str(number.to_integral()), str(float(number)))
+            found = [
+                i for i in by_number.get(number, []) if rewritten or type(states[i]) is not str
+            ]
+        return found[0] if len(found) == 1 else None
+
+    return [place(x) if known is None else known for x, known in zip(labels, places, strict=True)]
+
+
+def position(label: Any, states: Sequence[Any], kind: str = "state") -> int:
+    """The place of one label in `states`. One that has none is refused."""
+    place = positions([label], states)[0] if isinstance(label, Hashable) else None
+    if place is None:
+        raise unknown_name(label, states, kind)
+    return place

@@ -1,0 +1,70 @@
+"""Tell one sequence from several, whatever they come in."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from course_utils._support.columns import Column
+
+Read = TypeVar("Read")
+
+
+def one_sequence(given: Any) -> Column:
+    """The steps of one sequence, as a Series if they came from pandas and else a flat array."""
+    if isinstance(given, pd.DataFrame) and given.shape[1] == 1:
+        return given.iloc[:, 0]
+    # Looping over one of these would give its keys, or give no order.
+    if isinstance(given, pd.DataFrame | Mapping | Set):
+        raise ValueError(f"Expected a list, array or one column, not a {type(given).__name__}.")
+    if not np.iterable(given):
+        raise ValueError(f"Expected a sequence of symbols, not {given!r}.")
+    if isinstance(given, pd.Series | pd.Categorical):
+        return pd.Series(given)
+    if not isinstance(given, np.ndarray):
+        return np.fromiter(given, dtype=object)
+    if given.ndim != 1:
+        raise ValueError(f"Expected one flat sequence, not an array of shape {given.shape}.")
+    return np.ma.filled(given.astype(object), np.nan) if np.ma.isMaskedArray(given) else given
+
+
+def read_each(named: Iterable[tuple[Any, Any]], read: Callable[[Any], Read]) -> list[Read]:
+    """`read` applied to each of `named_sequences`. A refusal says which sequence it was."""
+    sequences = []
+    for name, sequence in named:
+        try:
+            sequences.append(read(sequence))
+        except ValueError as error:
+            raise ValueError(f"Sequence {name!r}: {error}") from None
+    return sequences
+
+
+def named_sequences(given: Any, symbols: Collection[Any] = ()) -> list[tuple[Any, Any]]:
+    """The sequences of a list, a dict or a Series, each with its key. A lone column is one."""
+    if isinstance(given, pd.DataFrame):
+        if given.shape[1] != 1:
+            raise ValueError(
+                "A DataFrame could hold its sequences in its rows or in its columns. Give "
+                "data.to_numpy() for rows, data.to_dict('series') for columns, or [data] for one "
+                "sequence of several measurements."
+            )
+        given = given.iloc[:, 0]
+    if isinstance(given, str | Set) or not isinstance(given, Iterable):
+        kind = "string" if isinstance(given, str) else type(given).__name__
+        raise ValueError(f"Give a list of sequences, not one {kind}: write [sequence].")
+    named = list(given.items() if isinstance(given, Mapping | pd.Series) else enumerate(given))
+    items = [item for _, item in named]
+    texts = {item for item in items if isinstance(item, str)}
+    flat = all(isinstance(item, str) or not np.iterable(item) for item in items)
+    # One sequence would otherwise pass for many of a single step each.
+    if named and flat and all(len(text) <= 1 or text in symbols for text in texts):
+        if isinstance(given, pd.Series):
+            return [(given.name or 0, given)]
+        raise ValueError("Give a list of sequences. For a single one, write [sequence].")
+    if texts and flat and isinstance(given, pd.Series | pd.Index | np.ndarray):
+        raise ValueError(
+            f"Is each entry, such as {max(texts, key=len)[:20]!r}, one symbol or a sequence of "
+            "letters? Write [data] for one sequence of symbols, or list(data) for the letters."
+        )
+    return named

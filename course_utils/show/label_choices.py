@@ -1,0 +1,65 @@
+"""Menus that ask the reader about labels that could be read in two ways."""
+
+from typing import Any
+
+import ipywidgets as widgets
+import pandas as pd
+
+from course_utils._support.columns import doubtful_gaps, labels_in, lookalikes
+from course_utils._support.html import as_text
+from course_utils._support.labels import spelling
+from course_utils.learning.starting import check_not_measured
+from course_utils.show.controls import choice, row
+
+MOST_STATES = 50
+
+_UNDECIDED, _MERGE, _KEEP = "choose…", "merge them", "keep them apart"
+_GAP, _LABEL = "is missing", "is a label"
+
+
+class LabelChoices:
+    """A menu for each doubt in a table. A column cannot be used until its doubts are settled."""
+
+    def __init__(self) -> None:
+        self.widget = row()
+        self.menus: dict[tuple[str, tuple[Any, ...]], widgets.Dropdown] = {}
+
+    def ask_about(self, columns: dict[str, pd.Series]) -> None:
+        """Replace the menus with those that these columns need."""
+        self.menus = {}
+        for name, column in columns.items():
+            if len(labels := labels_in(column)) <= 2 * MOST_STATES:  # merging may halve them
+                for group in lookalikes(labels):
+                    self._ask(name, group, [_MERGE, _KEEP])
+                for mark in doubtful_gaps(column):
+                    self._ask(name, [mark], [_GAP, _LABEL])
+        self.widget.children = tuple(self.menus.values())
+
+    def read(self, name: str, column: pd.Series) -> tuple[pd.Series, list[Any]]:
+        """The column as the reader has chosen to read it, and its states."""
+        states, merged = labels_in(column), dict[str, Any]()
+        for (owner, group), menu in self.menus.items():
+            if owner == name and menu.value == _UNDECIDED:
+                raise ValueError(
+                    f"Column {name!r} has {' and '.join(map(repr, group))}, which can be read in "
+                    f"two ways. Choose “{menu.options[1]}” or “{menu.options[2]}” in its menu."
+                )
+            if owner == name and menu.value == _MERGE:
+                merged |= dict.fromkeys(map(spelling, group[1:]), group[0])
+            if owner == name and menu.value == _LABEL:
+                states += group
+        states = [state for state in states if spelling(state) not in merged]
+        if not 1 <= len(states) <= MOST_STATES:
+            raise ValueError(
+                f"Column {name!r} has {len(states):,} different values, and needs 1 to "
+                f"{MOST_STATES}. Leave it out, or bin its values into a few bands."
+            )
+        check_not_measured(name, column, "Leave it out, or bin them into a few bands.")
+        if merged:
+            column = column.map(lambda label: merged.get(spelling(label), label), "ignore")
+        return column, states
+
+    def _ask(self, name: str, labels: list[Any], answers: list[str]) -> None:
+        menu = choice(as_text(f"{name}: {', '.join(map(str, labels))}"), [_UNDECIDED, *answers])
+        menu.description_allow_html = True
+        self.menus[name, tuple(labels)] = menu
