@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_utils._support.tables import aligned
 from course_utils.arguments import check_count
 from course_utils.hmm import recursions
-from course_utils.hmm.tables import chain_tables
+from course_utils.hmm.tables import chain_tables, state_labels
 from course_utils.numerics import TIE, log, read_only
 from course_utils.randomness import Rng
 
@@ -47,7 +48,10 @@ class Trellis:
         lengths: ArrayLike | None = None,
     ) -> None:
         self.start, self.transition = chain_tables(start, transition)
-        self.log_table = read_only(np.array(log_likelihoods, dtype=float, order="C"))
+        axes = {"state": state_labels(None, start, transition)}
+        self.log_table = read_only(
+            np.ascontiguousarray(aligned("The log-likelihoods", log_likelihoods, axes))
+        )
         if self.log_table.shape[1:] != self.start.shape or not np.all(self.log_table < np.inf):
             raise ValueError(
                 f"The log-likelihoods need a row per step and {len(self.start)} columns, "

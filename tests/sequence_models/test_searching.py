@@ -58,7 +58,7 @@ def test_scores_weights_and_predictions():
         ([[0, 1], [1]], {}, "one length"),
         ({"O": [[0, 1], [1, 0]]}, {}, "not as a dict"),
         ([[0, 1], [1, 0]], {"states": []}, "no models"),
-        ([[0, 1], [1, 2]], {}, "not a known state"),
+        ([[0, 1], [1, 2]], {}, "not a known symbol"),
     ],
 )
 def test_bad_searches_are_refused(sequences, options, message):
