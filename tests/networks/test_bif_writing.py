@@ -193,7 +193,7 @@ def test_a_state_renamed_by_hand_keeps_its_new_name():
         ('"<5"}}', '"<5"', "Line 3: .* damaged"),
         ('"<5"', "[5]", "Line 3: .* damaged"),
         ('"name"', '"title"', "Line 3: .* damaged"),
-        ('"<5"', '"other"', "distinct states"),
+        ('"<5"', '"other"', "different labels"),
     ],
 )
 def test_labels_that_cannot_be_read(old, new, message):
