@@ -1,5 +1,6 @@
-"""Files are saved whole or not at all, and a typed path means the same to every reader."""
+"""Every saver has one rule for an existing file, and a typed path means the same everywhere."""
 
+import time
 from pathlib import Path
 
 import pytest
@@ -8,9 +9,24 @@ from course_utils import music, networks
 from course_utils.cipher.books import read_book
 
 TUNE = music.Melody((60, 62, 64, 65), (1, 1, 1, 1))
+OTHER_TUNE = music.Melody((67, 65), (2, 2))
+
+# A file name, a saver, and two things to save that differ.
+SAVERS = [
+    ("a.bif", networks.write_bif, networks.asia(), networks.burglary()),
+    ("a.bif.gz", networks.write_bif, networks.asia(), networks.burglary()),
+]
 
 
-def test_a_failed_save_leaves_no_file_in_the_way_of_the_next(tmp_path, monkeypatch):
+@pytest.fixture(params=SAVERS, ids=lambda saver: saver[0])
+def saver(request, tmp_path):
+    """The path, and a function that saves the first or the second thing there."""
+    name, write, *things = request.param
+    path = tmp_path / name
+    return path, lambda which, **options: write(things[which], path, **options)
+
+
+def fill_the_disk(monkeypatch):
     real_open = Path.open
 
     def refuse(content):
@@ -22,11 +38,58 @@ def test_a_failed_save_leaves_no_file_in_the_way_of_the_next(tmp_path, monkeypat
             file.write = refuse
         return file
 
-    with monkeypatch.context() as patch:
-        patch.setattr(Path, "open", open_on_a_full_disk)
-        with pytest.raises(ValueError, match="No space left"):
-            music.write_melody(TUNE, tmp_path / "tune.mid")
-    assert list(tmp_path.iterdir()) == []
+    monkeypatch.setattr(Path, "open", open_on_a_full_disk)
+
+
+def files_beside(path):
+    return {file: file.read_bytes() for file in path.parent.iterdir()}
+
+
+def test_saving_the_same_thing_again_is_no_error_even_on_another_day(saver, monkeypatch):
+    path, save = saver
+    save(0)
+    before, next_week = files_beside(path), time.time() + 7 * 24 * 3600
+    assert list(before) == [path] and before[path]
+    monkeypatch.setattr(time, "time", lambda: next_week)
+    save(0)
+    assert files_beside(path) == before
+
+
+def test_a_different_file_is_not_replaced(saver):
+    path, save = saver
+    save(0)
+    before = files_beside(path)
+    with pytest.raises(ValueError, match=r"already exists.*overwrite=True"):
+        save(1)
+    assert files_beside(path) == before
+
+
+def test_overwrite_replaces_it(saver):
+    path, save = saver
+    save(1)
+    wanted = files_beside(path)
+    path.unlink()
+    save(0)
+    save(1, overwrite=True)
+    assert files_beside(path) == wanted
+
+
+def test_a_failed_overwrite_keeps_the_old_file(saver, monkeypatch):
+    path, save = saver
+    save(0)
+    before = files_beside(path)
+    fill_the_disk(monkeypatch)
+    with pytest.raises(ValueError, match="No space left"):
+        save(1, overwrite=True)
+    assert files_beside(path) == before
+
+
+def test_a_failed_save_leaves_no_file_in_the_way_of_the_next(saver, monkeypatch):
+    path, save = saver
+    fill_the_disk(monkeypatch)
+    with pytest.raises(ValueError, match="No space left"):
+        save(0)
+    assert files_beside(path) == {}
 
 
 def test_a_file_name_may_begin_with_a_tilde(tmp_path, monkeypatch):

@@ -64,7 +64,8 @@ def parse_bif(content: str | bytes, name: str = "") -> DPIN:
     originals = Originals(text, tokens)
     states, declared, blocks = _read_statements(tokens)
 
-    tables, room = {}, MOST_ENTRIES
+    tables: dict[str, Factor] = {}
+    room = MOST_ENTRIES
     for block in blocks:
         table = _table(block, states, tokens, room)
         if tables.setdefault(table.variables[-1], table) is not table:

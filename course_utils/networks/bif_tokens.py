@@ -32,8 +32,10 @@ def split(text: str, count: int) -> list[str]:
     pgmpy puts commas between names, and leaves spaces and brackets inside them unquoted. Older
     programs put only spaces between names. Where the two readings differ, so do their lengths.
     """
-    phrases, words = _PHRASE.findall(text), _WORD.findall(text)
-    return list(map(unquote, words if len(words) == count != len(phrases) else phrases))
+    names = _PHRASE.findall(text)
+    if len(names) != count and len(words := _WORD.findall(text)) == count:
+        names = words
+    return list(map(unquote, names))
 
 
 def split_known(text: str, known: Container[str]) -> list[str]:
@@ -55,7 +57,7 @@ class Tokens:
 
     def __init__(self, text: str) -> None:
         self._text, self._end = text, 0
-        self.next, self.offset, self._gap = "", 0, ""
+        self.next, self.offset = "", 0
         self._advance()
 
     def error(self, problem: str, offset: int | None = None) -> BifError:
@@ -84,12 +86,13 @@ class Tokens:
     def text(self, *closers: str) -> str:
         """The text up to one of `closers`, without its comments. The closer comes next."""
         pieces: list[str] = []
+        end = self.offset
         while self.next not in closers or self._inside_a_name():
             if self.next in ("{", "}", ";", ""):
                 raise self._unexpected(" or ".join(map(repr, closers)))
-            gap = _COMMENT.sub(" ", self._gap) if "/" in self._gap else self._gap
-            pieces += [gap, self._advance()]
-        return "".join(pieces[1:])
+            gap, end = self._text[end : self.offset], self._end
+            pieces += [_COMMENT.sub(" ", gap) if "/" in gap else gap, self._advance()]
+        return "".join(pieces)
 
     def _inside_a_name(self) -> bool:
         """Whether the next token is such a bracket as the first ")" of `(yes (often)) 0.1 0.9;`."""
@@ -109,7 +112,6 @@ class Tokens:
         match = _TOKEN.match(self._text, self._end)
         assert match  # some alternative fits any text
         taken, self.next = self.next, match[1]
-        self._gap = self._text[self._end : match.start(1)]
         self.offset, self._end = match.span(1)
         if self.next in ('"', "/*"):
             raise self.error(f"This {self.next} is never closed.")

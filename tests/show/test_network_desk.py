@@ -55,6 +55,8 @@ def test_an_impossible_finding_is_refused_and_the_others_are_kept(desk):
     [
         ("empty.bif", b"", "no variables"),
         ("cut.bif", HOUSE[:100], "Line"),
+        ("house.xml", b'<?xml version="1.0"?><BIF>', "Only BIF is read"),
+        ("house.uai", b"BAYES 1 2", "pyagrum"),
         ("plain.bif.gz", HOUSE, "gzip"),
         ("noise.bif", bytes(range(256)), "UTF-8"),
     ],
