@@ -2,29 +2,48 @@
 
 import csv
 import re
+from collections import Counter
 from io import StringIO
 
 import pandas as pd
 
-_SEPARATORS = ",;\t|"
+from course_utils.spreadsheet_layout import Lines, find_separator, is_units, title_lines
+
 _EMPTY_FORMULA = "#N/A"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .xls files begin
+_TOO_SHORT = "The file needs a line of column names, and at least one line of data."
 _SAVE_AS = 'Save it as "CSV UTF-8".'
-
-_Lines = dict[int, list[str]]  # cells by line number
+_HINT = re.compile(r'\A"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)  # as Excel reads it
 
 
 def parse_csv(content: bytes) -> pd.DataFrame:
-    """Every cell as text, so that "None" and "007" survive. The index holds the line numbers."""
-    lines = _split(_decode(content))
-    if len(lines) < 2:
-        raise ValueError("The file needs a line of column names, and at least one line of data.")
-    first = min(lines)
-    names = lines.pop(first)
-    _check_rows(names, first, lines)
-    rows = [(cells + [""] * len(names))[: len(names)] for cells in lines.values()]
-    table = pd.DataFrame(rows, index=list(lines), columns=names).replace(_EMPTY_FORMULA, "")
-    return table.loc[:, table.columns != ""]
+    """Every cell as text, so that "None" and "007" survive. The index holds the line numbers.
+
+    `attrs["skipped"]` has a sentence for a title above the names, and for units under them.
+    """
+    text = _decode(content)
+    hint, text = _HINT.match(text), _HINT.sub("", text)
+    separator = hint[1] if hint else find_separator(text)
+    lines, skipped = _split(text, separator), []
+    if title := title_lines(lines, text, separator):
+        where = f"Lines {title[0]} to {title[-1]} are" if title[1:] else f"Line {title[0]} is"
+        skipped.append(f"{where} a title.")
+    first, *numbers = list(lines)[len(title) :] or [0]
+    if not numbers:
+        raise ValueError(_TOO_SHORT)
+    names, rows = lines[first], {number: lines[number] for number in numbers}
+    _check_rows(names, first, rows)
+    named = [i for i, name in enumerate(names) if name]
+    rows = {
+        number: ["" if cells[i] == _EMPTY_FORMULA else cells[i] for i in named]
+        for number, cells in rows.items()
+    }
+    if is_units(numbers[0], list(rows.values())):
+        skipped.append(f"Line {numbers[0]} gives units.")
+        del rows[numbers[0]]
+    table = pd.DataFrame(list(rows.values()), list(rows), [names[i] for i in named])
+    table.attrs["skipped"] = skipped
+    return table
 
 
 def _decode(content: bytes) -> str:
@@ -39,12 +58,8 @@ def _decode(content: bytes) -> str:
     return text
 
 
-def _split(text: str) -> _Lines:
-    """The lines that hold something, cut at the separator that is commonest in the first."""
-    text = re.sub(r"\Asep=.(?=[\r\n])", "", text)  # Excel's hint
-    unquoted = re.sub(r'"[^"]*"', "x", text)
-    top = next((line for line in unquoted.splitlines() if line.strip()), "")
-    separator = max(_SEPARATORS, key=lambda mark: (top.count(mark), unquoted.count(mark)))
+def _split(text: str, separator: str) -> Lines:
+    """The lines that hold something, cut into cells."""
     source = StringIO(re.sub(r'" +(?=[,;\t|\r\n]|\Z)', '"', text), newline="")
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
     lines, number = {}, 1
@@ -58,9 +73,9 @@ def _split(text: str) -> _Lines:
     return lines
 
 
-def _check_rows(names: list[str], first: int, lines: _Lines) -> None:
+def _check_rows(names: list[str], first: int, lines: Lines) -> None:
     named = [name for name in names if name]
-    if twice := [name for name in named if named.count(name) > 1]:
+    if twice := [name for name, times in Counter(named).items() if times > 1]:
         raise ValueError(f"Line {first} should name the columns, but has {twice[0]!r} twice.")
     width = max(i for i, name in enumerate(names) if name) + 1
     # pandas and R write row labels in a first column with no name.
@@ -70,7 +85,7 @@ def _check_rows(names: list[str], first: int, lines: _Lines) -> None:
             if cell and (i >= width or not names[i]) and not (i == 0 and labelled):
                 raise ValueError(
                     f"Line {number} has {cell!r} in column {i + 1}, which line {first} does not "
-                    "name. Delete any title above the column names, name every column, and put "
+                    "name. Name every column, delete any title or note above the names, and put "
                     "quotes round a cell that holds the separator."
                 )
         if len(cells) < width:
