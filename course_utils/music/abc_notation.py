@@ -7,19 +7,16 @@ fermata, and changes of key within a line.
 import re
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import partial
 
 from course_utils.music.melody import bar_length, note_number
-from course_utils.music.top_line import Note, Part, Tune, as_melody, merge_ties, top_line
-
-Lines = list[tuple[int, str]]  # each with its number in the file
+from course_utils.music.top_line import Lines, Note, Part, written_part
 
 _ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 _MODES = {"lyd": 1, "maj": 0, "ion": 0, "mix": -1, "dor": -2, "min": -3, "aeo": -3, "phr": -4}
 _MODES |= {"loc": -5, "m": -3, "": 0}  # sharps added to those of the major key
 _LENGTH = r"\d*/*\d*"
 _NOTE = re.compile(rf"(\^\^|__|[_=^]?)([A-Ga-g])([,']*)({_LENGTH})(-?)")
-_FIELD = re.compile(r"([H-Zh-z+]|[A-Ga-g](?!:[|:])):(.*)")
+FIELD = re.compile(r"([H-WYh-w+]|[A-GXZa-gxyz](?!:[|:])):(.*)")  # but z:| is a rest and a repeat
 _REMARK = r'"[^"]*"|![^!|\s]*!|\+[^+|\s]*\+'  # chord symbols and decorations
 _TOKEN = re.compile(
     rf"""\[(?P<field>[A-Za-z]:[^\]]*)\]
@@ -31,26 +28,18 @@ _TOKEN = re.compile(
     | (?P<grace>\{{[^}}]*\}})
     | \((?P<tuplet>[2-9](?::\d*){{0,2}})
     | (?P<broken>>{{1,3}}|<{{1,3}}) | (?P<tie>-) | (?P<overlay>&)
-    | {_REMARK} | y\d* | :\] | [\s().~H-Wkuv`$\\!*:]
+    | {_REMARK} | y\d* | :\] | [\s().~H-Wkuv`$\\!:] | [\#*;?@]
     | (?P<unknown>.)""",
     re.VERBOSE,
 )
 
 
-def abc_tunes(text: str, name: str) -> list[Tune]:
-    sections: list[Lines] = [[]]
-    for number, line in enumerate(map(str.strip, text.splitlines()), start=1):
-        if line.startswith("X:"):
-            sections.append([])
-        sections[-1].append((number, line))
-    preamble = sections.pop(0) if len(sections) > 1 else []
-    shared = [(n, line) for n, line in preamble if line.startswith(("L:", "M:", "%%propagate"))]
-    tunes = []
-    for lines in sections:
-        titles = (_uncommented(line[2:]) for _, line in lines if line.startswith("T:"))
-        title = next(titles, "") or name
-        tunes.append(Tune(title, partial(_parts, shared, lines, title)))
-    return tunes
+def looks_like_music(line: str) -> bool:
+    """Whether a line has a bar line or a voice, and hardly a letter that ABC does not use."""
+    if FIELD.match(line) or not ("|" in line or line.startswith("[V:")):
+        return False
+    kinds = [token.lastgroup for token in _TOKEN.finditer(line)]
+    return 10 * kinds.count("unknown") <= kinds.count("note")
 
 
 @dataclass
@@ -74,6 +63,7 @@ class _Voice:
     stretches: list[Fraction] = field(default_factory=list, init=False)  # of the coming notes
 
     def set_field(self, letter: str, value: str) -> None:
+        value = re.sub(r'"[^"]*"', "", value)
         if letter == "M":
             self.metre = _metre(value)
         elif letter == "L":
@@ -156,60 +146,79 @@ class _Voice:
             self.notes[index] = note._replace(tied=tied or note.tied, end=end or note.end)
 
     def part(self, title: str) -> Part:
-        metre, sharps = self.opening
-        shift = -next(filter(None, self.bar_lines), Fraction(0)) % bar_length(metre)
-        line = top_line(merge_ties(self.notes))
-        line = [note._replace(start=note.start + shift, end=note.end + shift) for note in line]
-        return Part(self.name, as_melody(line, title, metre, sharps))
+        bar_line = next(filter(None, self.bar_lines), Fraction(0))
+        return written_part(self.name, self.notes, bar_line, title, *self.opening)
 
 
-def _parts(shared: Lines, lines: Lines, title: str) -> list[Part]:
-    header = voice = _Voice()
-    voices: dict[str, _Voice] = {}
-    declared: list[str] = []  # V: fields in the header, which take effect once it is complete
+@dataclass
+class _Score:
+    """The voices of a tune. `voice` is the one being written, and at first that is the header."""
 
-    def set_field(letter: str, value: str) -> None:
-        nonlocal voice
-        if letter == "V" and not voices:
-            declared.append(value)
-            return
-        if letter == "V":
-            label, _, value = value.partition(" ")
-            voice = voices.setdefault(label, replace(header, name=label))
-            if named := re.search(r'\b(?:name|nm)="([^"]*)"', value):
-                voice.name = named[1]
-        voice.set_field(letter, re.sub(r'"[^"]*"', "", value))
-        if letter == "K" and not voices:  # the first K: ends the header
-            header.unit = header.unit or Fraction(1, 4 if bar_length(header.metre) < 3 else 2)
-            voice = voices[""] = replace(header)
-            for declaration in declared + declared[:1]:
-                set_field("V", declaration)
+    header: _Voice
+    voice: _Voice
+    voices: dict[str, _Voice] = field(default_factory=dict)
+    declared: list[str] = field(default_factory=list)  # V: fields, which wait for the header's end
+    symbols: set[str] = field(default_factory=set)  # decorations that U: has defined
+    opening: bool = True  # until the body has music or a V:, its settings are for every voice
 
-    ended = False
-    for number, raw in shared + lines:
-        line = _uncommented("I:" + raw[2:] if raw.startswith("%%") else raw)
-        # A blank line ends a tune and prose may follow, but people also leave them between staves.
-        ended = (ended and "|" not in line) or bool(voices and not raw)
+    def read_line(self, line: str) -> None:
+        if found := FIELD.match(line):
+            self._set_field(found[1], found[2].strip())
+        elif self.voices:
+            for token in _TOKEN.finditer(line):
+                self.opening = False
+                if token.lastgroup == "field":
+                    self._set_field(token["field"][0], token["field"][2:].strip())
+                elif token.lastgroup and token[0] not in self.symbols:
+                    self.voice.read(token.lastgroup, token[token.lastgroup])
+        elif line.count("|") > 1:
+            raise ValueError("The notes must come after a key line, such as K:G.")
+
+    def _set_field(self, letter: str, value: str) -> None:
+        if letter == "U":
+            self.symbols.update(re.findall("^[h-w]", value))
+        elif letter == "V" and not self.voices:
+            self.declared.append(value)
+        elif letter == "V":
+            self.opening = False
+            self._switch(value)
+        else:
+            shared = self.opening and not value.startswith("MIDI")
+            for voice in [self.header, *self.voices.values()] if shared else [self.voice]:
+                voice.set_field(letter, value)
+        if letter == "K" and not self.voices:  # the first K: ends the header
+            short_bars = bar_length(self.header.metre) < 3
+            self.header.unit = self.header.unit or Fraction(1, 4 if short_bars else 2)
+            self.voice = self.voices[""] = replace(self.header)
+            for declaration in self.declared + self.declared[:1]:
+                self._switch(declaration)
+
+    def _switch(self, value: str) -> None:
+        label = "".join(value.split()[:1])
+        if label not in self.voices:
+            # What comes before any V: belongs to the first voice, which V:2 plainly is not.
+            first = label == "1" or (len(self.voices) == 1 and not label.isdigit())
+            if first and "" in self.voices and (self.voices[""].notes or len(self.voices) == 1):
+                self.voices = {label: self.voices.pop(""), **self.voices}
+            self.voices.setdefault(label, replace(self.header)).name = label
+        self.voice = self.voices[label]
+        if named := re.search(r'\b(?:name|nm)="([^"]*)"', value):
+            self.voice.name = named[1]
+        self.voice.set_field("V", value.removeprefix(label))
+
+
+def abc_parts(lines: Lines, title: str) -> list[Part]:
+    """A part for each pitched voice, from a tune's fields and music."""
+    header = _Voice()
+    score = _Score(header, voice=header)
+    for number, line in lines:
         try:
-            if found := _FIELD.match(line):
-                set_field(found[1], found[2].strip())
-            elif voices and not ended:
-                for token in _TOKEN.finditer(line):
-                    if token.lastgroup == "field":
-                        set_field(token["field"][0], token["field"][2:].strip())
-                    elif token.lastgroup:
-                        voice.read(token.lastgroup, token[token.lastgroup])
-            elif line.count("|") > 1 and not voices:
-                raise ValueError("The notes must come after a key line, such as K:G.")
+            score.read_line(line)
         except ValueError as error:
             raise ValueError(f"Line {number}: {error}") from error
-    if not voices:
+    if not score.voices:
         raise ValueError("It has no key line, such as K:G, before its notes.")
-    return [each.part(title) for each in voices.values() if each.notes and not each.drums]
-
-
-def _uncommented(line: str) -> str:
-    return re.split(r"(?<!\\)%", line, maxsplit=1)[0].strip()
+    return [each.part(title) for each in score.voices.values() if each.notes and not each.drums]
 
 
 def _length(text: str) -> Fraction:
@@ -232,18 +241,23 @@ def _metre(value: str) -> str:
 
 def _key(value: str, current: dict[str, int]) -> dict[str, int]:
     """The semitones that a K: field adds to each letter."""
-    value = re.sub(r"\w+=\S{2,}|\w{2,}=\S|\b(treble|alto|tenor|bass|perc)\S*", "", value).strip()
-    if value.lower() in ("none", "hp"):  # Highland pipes sound F and C sharp, marked or not
-        return {} if value.lower() == "none" else {"F": 1, "C": 1}
-    match = re.match(r"(?:([A-Ga-g])([#♯b♭]?)\s*)?([A-Za-z]*)", value)
+    # In K:Dmix=c the sign is a natural, and in K:D clef=bass it gives a setting its value.
+    mode_names = "|".join(name + "[a-z]*" for name in [*_MODES, "exp"] if len(name) == 3)
+    match = re.match(rf"(?i:([A-G])([#♯b♭]?)\s*({mode_names}|m)?(?![a-z]))?", value)
     assert match is not None  # every group may be empty
-    tonic, sign, mode = match[1], match[2], match[3].lower()[:3]
-    if mode not in _MODES and mode != "exp":
+    tonic, sign, mode = match[1], match[2], (match[3] or "").lower()[:3]
+    clefs = r"\b(treble|alto|tenor|bass|perc)\S*"
+    rest = re.sub(rf"\b([a-z]{{2,}}|[mt])=\S+|{clefs}", "", value[match.end() :]).strip()
+    if rest.lower() in ("none", "hp") and not tonic:  # pipes sound F and C sharp, marked or not
+        return {} if rest.lower() == "none" else {"F": 1, "C": 1}
+    if rest.startswith("exp"):
+        mode = "exp"
+    elif not mode and rest[:1].isalpha():
         raise ValueError(f"K:{value} is not a key such as K:G, K:F#m or K:Ddor.")
     key = dict(current)
     if tonic:
         sharps = "FCGDAEB".index(tonic.upper()) - 1 + _MODES.get(mode, 0)
         sharps += 7 * (note_number(tonic + sign) - note_number(tonic))
         key = {letter: (sharps - i + 6) // 7 for i, letter in enumerate("FCGDAEB")}
-    marked = re.findall(r"(\^\^|__|[_=^])([A-Ga-g])", value)
+    marked = re.findall(r"(\^\^|__|[_=^])([A-Ga-g])", rest)
     return ({} if mode == "exp" else key) | {a.upper(): _ACCIDENTALS[s] for s, a in marked}

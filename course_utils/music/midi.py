@@ -1,80 +1,83 @@
 """MIDI files, which record when keys go down and up."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import accumulate
-from typing import Any
 
-from music21.midi import MetaEvents, MidiFile, MidiTrack
-
+from course_utils.music.default_part import tunefulness
 from course_utils.music.melody import Melody, bar_length
+from course_utils.music.midi_events import (
+    KEY,
+    METRE,
+    NOTE_OFF,
+    NOTE_ON,
+    TRACK_NAME,
+    Event,
+    read_tracks,
+)
 from course_utils.music.timing import written_line
 from course_utils.music.top_line import Note, Part, Tune, as_melody
 
 DRUM_CHANNEL = 10
 
-Events = list[tuple[Fraction, Any]]  # each with its time in quarter notes
+Metres = list[tuple[Fraction, str]]  # each with the time at which it starts
+Keys = list[tuple[Fraction, int | None]]
 
 
 def midi_tunes(content: bytes, name: str) -> list[Tune]:
-    if not content.startswith(b"MThd"):
-        raise ValueError("It does not begin as a MIDI file does.")
-    if int.from_bytes(content[8:10]) > 1 or int.from_bytes(content[12:14]) >= 0x8000:
-        raise ValueError(
-            "Only MIDI types 0 and 1, timed in beats, are supported. Export it as one."
-        )
-    file = MidiFile()
-    file.readstr(content)
-    tracks = [_timed(track, file.ticksPerQuarterNote) for track in file.tracks]
-    if not all(track and track[-1][1].type == MetaEvents.END_OF_TRACK for track in tracks):
-        raise ValueError("A track stops before its end, so the file is damaged or cut short.")
-    return [Tune(name, lambda: _parts(tracks, name))]
+    """The one tune in a MIDI file."""
+    tracks = read_tracks(content)
+    return [Tune(name, lambda: midi_parts(tracks, name))]
 
 
-def _parts(tracks: list[Events], title: str) -> list[Part]:
+def midi_parts(tracks: list[list[Event]], title: str) -> list[Part]:
     """A part for each channel of each track."""
-    kinds = (MetaEvents.TIME_SIGNATURE, MetaEvents.KEY_SIGNATURE)
-    signatures = [timed for track in tracks for timed in track if timed[1].type in kinds]
-    signatures.sort(key=lambda timed: timed[0])
-    parts = []
+    played = []
     for track in tracks:
-        _, name = _setting(track, MetaEvents.SEQUENCE_TRACK_NAME, Fraction(0))
+        names = [event.data for event in track if event.kind == TRACK_NAME and not event.time]
+        words = b"".join(names[-1:]).decode(errors="replace").replace("\0", "").split()
         channels = _notes_by_channel(track)
         for channel, notes in sorted(channels.items()):
-            words = name.decode(errors="replace").replace("\0", "").split()
-            words += [f"(channel {channel})"] if len(channels) > 1 else []
-            parts.append(Part(" ".join(words), _melody(notes, signatures, title)))
-    return parts
+            suffix = [f"(channel {channel})"] if len(channels) > 1 else []
+            played.append((" ".join(words + suffix), notes))
+    metres, keys = _signatures(tracks)
+    end = max((note.end for _, notes in played for note in notes), default=Fraction(0))
+    return [
+        Part(name, _melody(notes, metres, keys, title), tunefulness(name, notes, end, first=i == 0))
+        for i, (name, notes) in enumerate(played)
+    ]
 
 
-def _melody(notes: list[Note], signatures: Events, title: str) -> Melody:
+def _signatures(tracks: list[list[Event]]) -> tuple[Metres, Keys]:
+    """They change no sound, so those that make no sense are passed over."""
+    metres: Metres = [(Fraction(0), "4/4")]
+    keys: Keys = [(Fraction(0), None)]
+    events = (event for track in tracks for event in track if event.kind in (METRE, KEY))
+    for time, kind, data in sorted(events, key=lambda event: event.time):
+        if kind == METRE and len(data) > 1 and 0 < data[0] < 100 and data[1] < 7:
+            metres.append((time, f"{data[0]}/{2 ** data[1]}"))
+        elif kind == KEY and data and abs(sharps := int.from_bytes(data[:1], signed=True)) <= 7:
+            keys.append((time, sharps))
+    return metres, keys
+
+
+def _melody(notes: list[Note], metres: Metres, keys: Keys, title: str) -> Melody:
+    def in_force(changes: Metres | Keys, time: Fraction) -> int:
+        return bisect_right(changes, time, key=lambda change: change[0]) - 1
+
     start = min(note.start for note in notes)
-    bar_line, time = _setting(signatures, MetaEvents.TIME_SIGNATURE, start)
-    _, key = _setting(signatures, MetaEvents.KEY_SIGNATURE, start)
-    metre = f"{time[0]}/{2 ** time[1]}" if time else "4/4"
+    bar_line, metre = metres[in_force(metres, start)]
     # Notation programs write a pickup as a short bar with a time signature of its own.
-    next_line, next_time = _setting(signatures, MetaEvents.TIME_SIGNATURE, bar_length(metre))
-    if next_line > start and bar_length(full := f"{next_time[0]}/{2 ** next_time[1]}") > next_line:
+    next_line, full = metres[in_force(metres, bar_length(metre))]
+    if start < next_line < bar_length(full):
         bar_line, metre = next_line, full
     line = written_line([n._replace(start=n.start - bar_line, end=n.end - bar_line) for n in notes])
-    sharps = int.from_bytes(key[:1], signed=True) if key else _likely_sharps(line)
-    return as_melody(line, title, metre, sharps)
+    _, sharps = keys[in_force(keys, start)]
+    return as_melody(line, title, metre, _likely_sharps(line) if sharps is None else sharps)
 
 
-def _timed(track: MidiTrack, ticks_per_quarter: int) -> Events:
-    ticks = accumulate(delta.time for delta in track.events[::2])
-    times = (Fraction(tick, ticks_per_quarter) for tick in ticks)
-    return list(zip(times, track.events[1::2], strict=True))
-
-
-def _setting(events: Events, kind: MetaEvents, at: Fraction) -> tuple[Fraction, bytes]:
-    """When the value in force at a time was set, and what it is: empty if it never was."""
-    found = [(time, event.data) for time, event in events if event.type is kind and time <= at]
-    return found[-1] if found else (Fraction(0), b"")
-
-
-def _notes_by_channel(track: Events) -> dict[int, list[Note]]:
+def _notes_by_channel(track: list[Event]) -> dict[int, list[Note]]:
     channels = defaultdict(list)
     for channel, note in _key_presses(track):
         if channel != DRUM_CHANNEL and note.end > note.start:
@@ -82,13 +85,15 @@ def _notes_by_channel(track: Events) -> dict[int, list[Note]]:
     return channels
 
 
-def _key_presses(track: Events) -> Iterator[tuple[int, Note]]:
+def _key_presses(track: list[Event]) -> Iterator[tuple[int, Note]]:
     down: dict[tuple[int, int], deque[Note]] = defaultdict(deque)
-    for time, event in track:
-        if event.isNoteOn():
-            down[event.channel, event.pitch].append(Note(time, time + 1, event.pitch))
-        elif event.isNoteOff() and (notes := down[event.channel, event.pitch]):
-            yield event.channel, notes.popleft()._replace(end=time)
+    for time, kind, data in track:
+        if kind & ~0xF in (NOTE_ON, NOTE_OFF) and data[0] < 128:
+            channel, (pitch, velocity) = kind % 16 + 1, data
+            if kind >= NOTE_ON and velocity:
+                down[channel, pitch].append(Note(time, time + 1, pitch))
+            elif notes := down[channel, pitch]:
+                yield channel, notes.popleft()._replace(end=time)
     for (channel, _), notes in down.items():  # a key that is never released lasts one beat
         yield from ((channel, note) for note in notes)
 

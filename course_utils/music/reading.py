@@ -11,8 +11,11 @@ from typing import Any
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from course_utils.music.abc_notation import abc_tunes
+from course_utils.music.abc_book import abc_tunes
+from course_utils.music.default_part import default_part
+from course_utils.music.kern import kern_tunes
 from course_utils.music.melody import Melody
+from course_utils.music.midi import midi_tunes
 from course_utils.music.top_line import Part, Tune
 
 _MUSICXML_BYTES = 20_000_000
@@ -31,17 +34,20 @@ _MOST_LISTED = 20  # choices in an error message
 Choice = int | str  # a position counted from 1, or a title or name
 
 
-def read_melody(path: str | PathLike[str], *, tune: Choice = 1, part: Choice = 1) -> Melody:
+def read_melody(
+    path: str | PathLike[str], *, tune: Choice = 1, part: Choice | None = None
+) -> Melody:
     """The top line of one part of one tune in a MIDI, MusicXML, ABC or kern file.
 
-    Choose `tune` and `part` by position, counting from 1, or by name. Notes come in written
-    order at sounding pitch. Ties merge, a rest lengthens the note before it, and grace notes,
-    chord symbols and drums are left out.
+    Choose `tune` and `part` by position, counting from 1, or by name. The default part is one
+    named as the melody, or else a score's first, or the most tuneful in a MIDI file. Notes come
+    in written order at sounding pitch. Ties merge, a rest lengthens the note before it, and grace
+    notes, chord symbols and drums are left out.
     """
     return _choose_melody(read_tunes(path), tune, part)
 
 
-def corpus_melody(name: str, *, tune: Choice = 1, part: Choice = 1) -> Melody:
+def corpus_melody(name: str, *, tune: Choice = 1, part: Choice | None = None) -> Melody:
     """A melody from the corpus installed with music21, such as "bach/bwv66.6"."""
     from music21 import corpus, exceptions21
 
@@ -57,7 +63,7 @@ def corpus_melody(name: str, *, tune: Choice = 1, part: Choice = 1) -> Melody:
     return read_melody((named or paths)[0], tune=tune, part=part)
 
 
-def melody_from_stream(stream: Any, *, tune: Choice = 1, part: Choice = 1) -> Melody:
+def melody_from_stream(stream: Any, *, tune: Choice = 1, part: Choice | None = None) -> Melody:
     """The top line of one part of a music21 stream, by the rules of `read_melody`."""
     from course_utils.music.streams import stream_tunes
 
@@ -91,16 +97,13 @@ def parse_tunes(content: bytes, file_name: str) -> list[Tune]:
         if suffix == ".abc":
             tunes = abc_tunes(_text(content), name)
         elif suffix in (".mid", ".midi"):
-            from course_utils.music.midi import midi_tunes
-
             tunes = midi_tunes(content, name)
+        elif suffix in (".krn", ".kern"):
+            tunes = kern_tunes(_text(content), name)
         else:
-            from course_utils.music.streams import kern_tunes, musicxml_tunes
+            from course_utils.music.streams import musicxml_tunes
 
-            if suffix in (".krn", ".kern"):
-                tunes = kern_tunes(_text(content), name)
-            else:
-                tunes = musicxml_tunes(_unzipped(content) if suffix == ".mxl" else content, name)
+            tunes = musicxml_tunes(_unzipped(content) if suffix == ".mxl" else content, name)
     return [_guarded(tune, file_name) for tune in tunes]
 
 
@@ -154,8 +157,10 @@ def _explained(source: str) -> Iterator[None]:
         ) from error
 
 
-def _choose_melody(tunes: list[Tune], tune: Choice, part: Choice) -> Melody:
+def _choose_melody(tunes: list[Tune], tune: Choice, part: Choice | None) -> Melody:
     parts = tunes[_position("tune", tune, [each.title for each in tunes])].read_parts()
+    if part is None:
+        return parts[default_part(parts)].melody
     return parts[_position("part", part, [each.name for each in parts])].melody
 
 

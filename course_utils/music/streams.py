@@ -1,8 +1,8 @@
-"""MusicXML and kern, by way of music21's streams."""
+"""MusicXML, and all else that comes as music21's streams."""
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr
 from fractions import Fraction
 from functools import partial
@@ -12,7 +12,6 @@ from typing import Any
 from xml.etree import ElementTree
 
 from music21 import clef, harmony, instrument, key, meter, spanner, stream
-from music21.humdrum.spineParser import HumdrumDataCollection
 from music21.musicxml.xmlToM21 import MusicXMLImporter
 
 from course_utils.music.melody import bar_length
@@ -30,19 +29,6 @@ def musicxml_tunes(content: bytes, name: str) -> list[Tune]:
     with _hushed():
         importer.xmlRootToScore(root, importer.stream)
     return stream_tunes(importer.stream, name)
-
-
-def kern_tunes(text: str, name: str) -> list[Tune]:
-    lines = [line.strip() for line in text.splitlines()]
-    if not any("**kern" in line.split("\t") for line in lines):
-        raise ValueError("It has no **kern column. Columns must be separated by tabs.")
-    collection = HumdrumDataCollection(lines)
-    with _hushed() as complaints:
-        collection.parse()
-    # music21 skips a note that it cannot read, and merely prints a complaint.
-    if skipped := re.search(r"Error in parsing event \((.*?)\) at", complaints.getvalue()):
-        raise ValueError(f"{skipped[1]} is not a kern note.")
-    return stream_tunes(collection.stream, name)
 
 
 def stream_tunes(source: Any, name: str) -> list[Tune]:
@@ -86,26 +72,32 @@ def _parts(score: stream.Stream, title: str) -> list[Part]:
 
 def _notes(staff: stream.Stream, bar: Fraction) -> Iterator[Note]:
     measures: list[Any] = list(staff.getElementsByClass(stream.Measure))
+    # Only a tie's pieces have odd lengths by right. Any other shows that tuplets were rounded.
+    whole = (event for event in staff.recurse().notesAndRests if event.tie is None)
+    rounded = any(Fraction(event.quarterLength).denominator > 64 for event in whole)
+    meant: Callable[[Fraction], Fraction] = _unrounded if rounded else Fraction
     if not measures or staff.notes:
-        yield from _notes_in(staff, Fraction(0))
+        yield from _notes_in(staff, Fraction(0), meant)
         return
-    offsets = [_unrounded(Fraction(measure.offset)) for measure in measures]
+    offsets = [meant(Fraction(measure.offset)) for measure in measures]
     lengths = [following - offset for offset, following in pairwise(offsets)]
     first = next(filter(None, lengths), bar)
     time = max(bar - first, Fraction(0))  # a short first bar is a pickup
     for measure, length in zip(measures, [*lengths, bar], strict=True):
-        yield from _notes_in(measure, time)
+        yield from _notes_in(measure, time, meant)
         # Some programs overfill a bar by a sliver, which would push all that follows off the beat.
         time += bar if 0 < length - bar < Fraction(1, 4) else length
 
 
-def _notes_in(container: stream.Stream, time: Fraction) -> Iterator[Note]:
+def _notes_in(
+    container: stream.Stream, time: Fraction, meant: Callable[[Fraction], Fraction]
+) -> Iterator[Note]:
     flat = container.flatten()
     for event in flat.notes:
         if isinstance(event, harmony.Harmony):  # a chord symbol
             continue
         offset = Fraction(flat.elementOffset(event))
-        start, end = (time + _unrounded(offset + Fraction(t)) for t in (0, event.quarterLength))
+        start, end = (time + meant(offset + Fraction(t)) for t in (0, event.quarterLength))
         for head in getattr(event, "notes", [event]):
             if head.isNote and end > start:  # a grace note takes no time
                 tied = head.tie is not None and head.tie.type in ("start", "continue")
@@ -118,7 +110,7 @@ def _unrounded(time: Fraction) -> Fraction:
 
 
 @contextmanager
-def _hushed() -> Iterator[StringIO]:
+def _hushed() -> Iterator[None]:
     """music21 remarks on layout, slurs and much else that has no bearing on the notes."""
-    with warnings.catch_warnings(action="ignore"), redirect_stderr(StringIO()) as complaints:
-        yield complaints
+    with warnings.catch_warnings(action="ignore"), redirect_stderr(StringIO()):
+        yield

@@ -17,6 +17,8 @@ _PLAIN_LENGTHS = [Fraction(quarters, 4) for quarters in (1, 2, 3, 4, 6, 8, 12, 1
 
 def written_line(notes: list[Note]) -> list[Note]:
     """The top line, on the file's own beat if it has one and otherwise on the player's."""
+    if _is_written(notes := sorted(notes)):
+        return notes
     tops = _chord_tops(notes)
     line = top_line(_without_overlaps(tops))
     if np.mean([_exact(note.start) is not None for note in line]) >= 0.8:
@@ -26,12 +28,21 @@ def written_line(notes: list[Note]) -> list[Note]:
     starts = np.array([float(note.start) for note in line])
     # The mean cosine is 1 for onsets on the grid, and near 0 for onsets that ignore it.
     fit, division = max((np.cos(2 * np.pi * d * starts).mean(), d) for d in (4, 3))
-    return _on_grid(line, division, keep_exact=False) if fit > 0.5 else _in_free_time(line)
+    if fit > 0.5 or len(line) == 1:  # one note sets no beat of its own
+        return _on_grid(line, division, keep_exact=False)
+    return _in_free_time(line)
+
+
+def _is_written(notes: list[Note]) -> bool:
+    """No player joins every note to the next exactly, and in simple lengths too."""
+    lengths = [notes[0].start, *(note.end - note.start for note in notes)]
+    joined = all(note.end == following.start for note, following in pairwise(notes))
+    return joined and all(length.denominator <= 32 for length in lengths)
 
 
 def _chord_tops(notes: list[Note]) -> list[Note]:
     tops: list[Note] = []
-    for note in sorted(notes):
+    for note in notes:
         if tops and note.start < min(tops[-1].start + CHORD_SPREAD, tops[-1].end):
             tops[-1] = max(tops[-1], note, key=lambda note: (note.pitch, note.end))
         else:
@@ -43,8 +54,12 @@ def _without_overlaps(notes: list[Note]) -> list[Note]:
     """End a note where another takes over, so that smooth playing hides no falling step."""
     starts = [note.start for note in notes]
     trimmed = []
-    for note in notes:
+    for place, note in enumerate(notes):
         index = bisect_right(starts, max(note.start, note.end - LEGATO))
+        # A longer overlap is legato too, if the next note is near and no higher one resumes.
+        coming = [n for n in notes[place + 1 : place + 9] if n.start <= note.end + CHORD_SPREAD]
+        if coming and note.pitch - 12 <= coming[0].pitch == max(each.pitch for each in coming):
+            index = place + 1 if coming[0].end > note.end else index
         handed_over = index < len(notes) and notes[index].start < note.end < notes[index].end
         trimmed.append(note._replace(end=notes[index].start) if handed_over else note)
     return trimmed

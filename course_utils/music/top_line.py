@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from course_utils.music.melody import LONGEST_NOTE, Melody, bar_length
 
+Lines = list[tuple[int, str]]  # of a text file, each with its number
+
 
 class Note(NamedTuple):
     """Times are in quarter notes, and time 0 is a bar line. `tied` is to the note that follows."""
@@ -20,10 +22,14 @@ class Note(NamedTuple):
 
 @dataclass(frozen=True)
 class Part:
-    """One instrument, voice or staff of a tune, reduced to its top line."""
+    """One instrument, voice or staff of a tune, reduced to its top line.
+
+    `tunefulness` ranks the parts of a MIDI file, whose order says nothing. A score's all have 0.
+    """
 
     name: str
     melody: Melody
+    tunefulness: float = 0.0
 
 
 class Tune(NamedTuple):
@@ -58,6 +64,16 @@ def top_line(notes: Iterable[Note]) -> list[Note]:
             line.append(note)
         held[note.pitch] = max(note.end, held.get(note.pitch, note.end))
     return line
+
+
+def written_part(
+    name: str, notes: list[Note], bar_line: Fraction, title: str, metre: str, sharps: int
+) -> Part:
+    """The top line of notes that are timed from the start, given when one bar line falls."""
+    shift = -bar_line % bar_length(metre)
+    line = top_line(merge_ties(notes))
+    line = [note._replace(start=note.start + shift, end=note.end + shift) for note in line]
+    return Part(name, as_melody(line, title, metre, sharps))
 
 
 def as_melody(line: list[Note], title: str, metre: str, sharps: int) -> Melody:

@@ -1,19 +1,21 @@
 """Melodies out: as MusicXML for notation programs, and as MIDI for sequencers."""
 
+import struct
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import redirect_stderr
 from fractions import Fraction
 from io import StringIO
+from itertools import accumulate, pairwise
 from math import gcd
 from os import PathLike
-from os.path import expanduser
 from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 from course_utils.music.melody import Melody, bar_length, exact, note_number
-from course_utils.saving import write_new
+from course_utils.music.midi_events import END_OF_TRACK, KEY, METRE, NOTE_OFF, NOTE_ON, TEMPO
+from course_utils.saving import save
 
 if TYPE_CHECKING:
     from music21 import stream
@@ -25,11 +27,19 @@ Marks = Mapping[tuple[int, int], str]  # keyed by (voice, note), both counted fr
 _PLAIN = [Fraction(2**power, 16) for power in range(7)]  # up to a whole note
 _PLAIN_AND_DOTTED = _PLAIN + [plain * 3 / 2 for plain in _PLAIN]
 _LARGEST_TUPLET = 15
+_SHORTEST_TUPLET = Fraction(1, 32)  # music21 cannot write some below it
+_TICKS = 10080  # to a quarter note: it divides by 32, 9, 5 and 7
+_VELOCITY = 90
 
 
-def write_melody(melody: Melody, path: str | PathLike[str], *, tempo: float = 120) -> Path:
-    """Save a new MIDI or MusicXML file, as the suffix says. `tempo` is quarter notes a minute."""
-    target = Path(expanduser(path))  # Path.expanduser would raise on "~draft.mid"
+def write_melody(
+    melody: Melody, path: str | PathLike[str], *, tempo: float = 120, overwrite: bool = False
+) -> Path:
+    """Save as MIDI or MusicXML, as the suffix says. `tempo` is quarter notes a minute.
+
+    A file that holds something else is replaced only with `overwrite=True`.
+    """
+    target = Path(path)
     check_tempo(tempo)
     if target.suffix.lower() in (".mid", ".midi"):
         content = to_midi(melody, tempo)
@@ -40,32 +50,38 @@ def write_melody(melody: Melody, path: str | PathLike[str], *, tempo: float = 12
             f"Cannot tell how to save {target.name!r}. End the name with .mid or .midi for MIDI, "
             "or with .musicxml or .xml for MusicXML."
         )
-    try:
-        written = write_new(target, content)
-    except OSError as error:
-        raise ValueError(f"Cannot save {target}: {error.strerror}.") from error
-    if not written:
-        raise ValueError(f"{target} already exists. Choose another name.")
-    return target
+    return save(path, content, overwrite)
 
 
 def check_tempo(tempo: float) -> None:
+    """Refuse a tempo that nobody could play or sit through."""
     if not 10 <= tempo <= 1000:
         raise ValueError(f"The tempo is {tempo}. Give 10 to 1000 quarter notes a minute.")
 
 
 def to_midi(melody: Melody, tempo: float = 120) -> bytes:
-    from music21 import key, meter, midi, note, stream
-    from music21.tempo import MetronomeMark
+    """A type 1 file, with the signatures on its first track and the notes on its second."""
+    from music21.midi import putVariableLengthNumber as delay
 
-    part = stream.Part([meter.TimeSignature(melody.metre), key.KeySignature(melody.sharps)])
-    part.insert(0, MetronomeMark(number=tempo))
+    beats, beat = map(int, melody.metre.split("/"))
+    settings = {
+        METRE: bytes([beats, beat.bit_length() - 1, 24, 8]),
+        KEY: struct.pack("bb", int(melody.sharps), 0),
+        TEMPO: round(60e6 / tempo).to_bytes(3),
+    }
+    conductor = [struct.pack(">xHB", kind, len(data)) + data for kind, data in settings.items()]
     # MIDI has no pickups, so silence fills the first bar.
-    time = -exact(melody.pickup) % bar_length(melody.metre)
-    for name, duration in zip(melody.names, map(exact, melody.durations), strict=True):
-        part.insert(time, note.Note(_spelt(name), quarterLength=duration))
-        time += duration
-    return midi.translate.streamToMidiFile(part).writestr()
+    lead_in = -exact(melody.pickup) % bar_length(melody.metre)
+    times = accumulate(map(exact, melody.durations), initial=lead_in)
+    ticks = [round(time * _TICKS) for time in times]
+    notes, now = [], 0
+    for pitch, (start, end) in zip(melody.pitches, pairwise(ticks), strict=True):
+        notes.append(delay(start - now) + bytes([NOTE_ON, pitch, _VELOCITY]))
+        notes.append(delay(end - start) + bytes([NOTE_OFF, pitch, 0]))
+        now = end
+    tracks = [b"".join(track) + struct.pack(">xHx", END_OF_TRACK) for track in (conductor, notes)]
+    header = struct.pack(">4sI3H", b"MThd", 6, 1, len(tracks), _TICKS)
+    return header + b"".join(b"MTrk" + len(track).to_bytes(4) + track for track in tracks)
 
 
 def to_musicxml(
@@ -88,6 +104,12 @@ def to_musicxml(
     if tempo:
         score.parts[0].getElementsByClass(stream.Measure)[0].insert(0, MetronomeMark(number=tempo))
     root = ScoreExporter(score, makeNotation=False).parse()
+    # music21 adds today's date, its version and random ids, but equal music should be equal bytes.
+    for encoding in root.iterfind("identification/encoding"):
+        encoding[:] = encoding.findall("supports")
+    for path in ("part", "part-list/score-part"):
+        for number, element in enumerate(root.iterfind(path), start=1):
+            element.set("id", f"P{number}")
     return ElementTree.tostring(root, encoding="unicode", xml_declaration=True)
 
 
@@ -125,8 +147,13 @@ def _staff(voices: Sequence[Melody], number: int, colours: Marks, labels: Marks)
     measures[-1].rightBarline = "final"
     part = stream.Part(measures)
     part.makeAccidentals(inPlace=True, cautionaryNotImmediateRepeat=False)
+    # Each bar borrows the metre, or music21 would search the whole part for it every time.
+    for measure in measures[1:]:
+        measure.timeSignature = meter.TimeSignature(metre)
     with redirect_stderr(StringIO()):  # music21 grumbles at odd rhythms, and beams them anyway
         part.makeBeams(inPlace=True, setStemDirections=False)
+    for measure in measures[1:]:
+        measure.timeSignature = None
     for measure in measures:
         stream.makeNotation.makeTupletBrackets(measure, inPlace=True)
     return part
@@ -144,7 +171,7 @@ def _duration(length: Fraction) -> "Duration":
     """Mixed tuplets can leave a sliver at a bar line. It keeps its time, with the nearest look."""
     from music21.duration import Duration
 
-    if _longest_head(length) == length:
+    if _longest_head(length) == length and length > _SHORTEST_TUPLET:
         return Duration(length)
     look = Duration(min(_PLAIN_AND_DOTTED, key=lambda head: abs(head - length)))
     written = Duration(type=look.type, dots=look.dots)

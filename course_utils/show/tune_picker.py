@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import ipywidgets as widgets
 
+from course_utils.music.default_part import default_part
 from course_utils.music.melody import Melody
 from course_utils.music.reading import MOST_BYTES, parse_tunes, read_tunes
 from course_utils.music.top_line import Tune
@@ -61,7 +62,8 @@ class TunePicker(widgets.VBox):
 
     def _pick_tune(self) -> None:
         self._refill(self.part, [])  # a faulty tune must not offer the last one's parts
-        self._refill(self.part, [part.name for part in self._tunes[self.tune.index].read_parts()])
+        parts = self._tunes[self.tune.index].read_parts()
+        self._refill(self.part, [part.name for part in parts], default_part(parts))
         self._pick_part()
 
     def _pick_part(self) -> None:
@@ -70,7 +72,7 @@ class TunePicker(widgets.VBox):
         self.melody = melody
         self.status.value = message(repr(melody)).html
 
-    def _refill(self, menu: widgets.Dropdown, names: list[str]) -> None:
+    def _refill(self, menu: widgets.Dropdown, names: list[str], index: int = 0) -> None:
         options = [f"{number} {name[:60]}" for number, name in enumerate(names, start=1)]
-        self._watcher.refill(menu, options, 0 if names else None)
+        self._watcher.refill(menu, options, index if names else None)
         menu.layout.display = None if len(names) > 1 else "none"

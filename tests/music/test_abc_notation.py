@@ -23,6 +23,13 @@ def parts(body, header="L:1/4\nK:C"):
         ("C D|\nw: a bad egg\nE % F\n\nG|\n\nAdd a fade", (60, 62, 64, 67)),
         ("+CEG+ +ff+D|", (67, 62)),
         ("C D & e2|F|", (76, 65)),
+        ("K:Dmix=c\nFcFc", (66, 72, 66, 72)),
+        ("C|\n%%begintext\na bad egg|\n\nX:2\n%%endtext\nD|", (60, 62)),
+        ("C|\n\nChords: G | D | Em\nM: my mother sang it\nplay | then rest |", (60,)),
+        ("C|\n\nK:D\n\nF|", (60, 66)),
+        ("C\nz:|D\nx:|E\nZ:|F|\nX:|G", (60, 62, 64, 65, 67)),
+        ("C# D; E? F@ G*|", (60, 62, 64, 65, 67)),
+        ("U:t = !trill!\ntC [U:h=!fermata!] hD|", (60, 62)),
     ],
 )
 def test_pitches(body, pitches):
@@ -55,6 +62,13 @@ def test_rhythm(body, pitches, durations):
         ("E Dorian", "C# F# B"),
         ("Bloc", "C F B"),
         ("D =c", "C F# B"),
+        ("D=c", "C F# B"),
+        ("Dmix=c", "C F# B"),
+        ("E dorian=c=f", "C F B"),
+        ("Gm=b", "C F B"),
+        ("D ^b=f middle=d", "C# F B#"),
+        ("G bass m=d", "C F# B"),
+        ("bass", "C F B"),
         ("D exp _b", "C F Bb"),
         ("HP", "C# F# B"),
         ("none", "C F B"),
@@ -81,7 +95,10 @@ def test_voices_are_parts_and_drums_are_not():
 @pytest.mark.parametrize(
     ("body", "header", "cause"),
     [
-        ("C # D", "K:C", "Line 3: '#'"),
+        ("C j D", "K:C", "Line 3: 'j'"),
+        ("C|\n\nCDEF GABc|CDEF GjBc|", "K:C", "Line 5: 'j'"),
+        ("C|\n%%begintext\nD|", "K:C", "Line 4: This text never ends"),
+        ("C", "K:Dmux", "not a key"),
         ("[C" + "!a" * 200, "K:C", r"Line 3: '\['"),
         ("C/0", "K:C", "not a note length"),
         ("C", "K:H", "not a key"),
@@ -93,6 +110,52 @@ def test_voices_are_parts_and_drums_are_not():
 def test_faults_are_named(body, header, cause):
     with pytest.raises(ValueError, match=cause):
         parts(body, header)
+
+
+@pytest.mark.parametrize(
+    "order", ["V:1\nGABc|\nV:2\nEFGA|", "V:2\nEFGA|\nV:1\nGABc|", "V:T\nGABc|\nV:B\nEFGA|"]
+)
+def test_notes_before_any_voice_belong_to_the_first(order):
+    first, second = (part.melody.pitches for part in parts("CDEF|\n" + order))
+    assert (first, second) == ((60, 62, 64, 65, 67, 69, 71, 72), (64, 65, 67, 69))
+
+
+@pytest.mark.parametrize("header", ["K:C", "V:1\nV:2\nK:C"])
+def test_settings_before_any_voice_are_for_all(header):
+    found = parts("M:3/4\nL:1/4\nK:G\nV:1\nF3|\nV:2\nF3|", header)
+    assert [part.melody for part in found] == [music.Melody((66,), (3,), "a", "3/4", 1)] * 2
+
+
+def melodies(text):
+    return [tune.read_parts()[0].melody for tune in parse_tunes(text.encode(), "a.abc")]
+
+
+def test_the_file_s_header_is_for_every_tune():
+    header = "I:propagate-accidentals not\nU:t=!trill!\nL:1/2\n\n"
+    found = melodies(header + "X:1\nK:C\n^FtF|\n\nX:2\nK:C\n^CC|")
+    assert [(m.pitches, m.durations) for m in found] == [((66, 65), (2, 2)), ((61, 60), (2, 2))]
+
+
+def test_a_tune_needs_no_number():
+    found = melodies("T:One\nL:1/2\nK:C\nC|\n\nX:2\nT:Two\nK:C\nD|\n\nT:Three\nK:C\nE|")
+    assert [(m.title, *m.pitches, *m.durations) for m in found] == [
+        ("One", 60, 2),
+        ("Two", 62, 0.5),
+        ("Three", 64, 0.5),
+    ]
+    assert [m.title for m in melodies("K:G\n\nX:1\nT:Only\nK:C\nC|")] == ["Only"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "title"),
+    [
+        (r"S\'i Caf&eacute;", "Sí Café"),
+        (r"\AAs \/ol \"uber \ss \cca \vSa \u00e9 \uA", "Ås øl über ß ça Ša é Ă"),
+        (r"100\% R&B \&amp; &notes", "100% R&B &amp; &notes"),
+    ],
+)
+def test_titles_are_decoded(typed, title):
+    assert melodies(f"X:1\nT:{typed}\nK:C\nC|")[0].title == title
 
 
 def test_agrees_with_music21_on_a_plain_reel():

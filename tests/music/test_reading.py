@@ -8,7 +8,7 @@ from music21 import converter
 from course_utils import music
 from course_utils.music.reading import MOST_BYTES
 
-ABC = "X:1\nT:First\nK:C\nCD|\n\nX:2\nT:Broken\nK:C\nC?|\n\nX:7\nT:Café\nK:G\nFG|\n"
+ABC = "X:1\nT:First\nK:C\nCD|\n\nX:2\nT:Broken\nK:C\nCj|\n\nX:7\nT:Café\nK:G\nFG|\n"
 KERN = (
     "**kern\t**kern\n*Ibass\t*Isoprn\n*M3/4\t*M3/4\n4G\t4d\n=1\t=1\n"
     "2.C\t[2g\n.\t8qa\n.\t4g]\n=2\t=2\n2.D\t2.b 2.dd\n==\t==\n*-\t*-\n"
@@ -120,6 +120,15 @@ def test_refusals_name_the_cause(read, tmp_path):
             read(name, content)
     with pytest.raises(ValueError, match="no file at"):
         music.read_melody(tmp_path / "missing.mid")
+
+
+def test_a_score_s_default_part_is_its_first_unless_one_is_named_as_the_melody(read):
+    duet = 'X:1\nK:C\nV:1 name="Cello"\nC,|\nV:2 name="{}"\ncde|'
+    for name in ("Flute", "Counter-melody", "Melodica", "Lead guitar"):
+        assert read("a.abc", duet.format(name)).pitches == (48,)
+    for name in ("MELODY", "Flute (melody)", "Lead", "Mélodie"):
+        assert read("a.abc", duet.format(name)).pitches == (72, 74, 76)
+        assert read("a.abc", duet.format(name), part=1).pitches == (48,)
 
 
 def test_streams_and_the_corpus():

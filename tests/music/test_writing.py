@@ -1,7 +1,8 @@
 from dataclasses import replace
+from datetime import date
 
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 from music21 import converter
 
@@ -10,18 +11,19 @@ from course_utils.music.reading import parse_tunes
 from course_utils.music.writing import to_midi, to_musicxml
 
 AIR = Melody.from_names("D G G F# Bb", [1, 2.5, 2.5, 1 / 3, 2 / 3], title="air", metre="3/4")
-LENGTHS = st.sampled_from([0.125, 0.25, 1 / 3, 0.5, 2 / 3, 0.75, 1, 1.5, 2.5, 7])
+LENGTHS = st.sampled_from([1 / 32, 0.125, 1 / 7, 0.2, 0.25, 1 / 3, 0.5, 0.75, 1, 1.5, 2.5, 7, 17])
 
 
-@settings(max_examples=20, phases=[Phase.generate])  # shrinking would take minutes
+@settings(max_examples=60, derandomize=True, deadline=None, phases=[Phase.generate])
 @given(
-    notes=st.lists(st.tuples(st.integers(0, 127), LENGTHS), min_size=1, max_size=10),
-    metre=st.sampled_from(["4/4", "3/4", "6/8", "2/2", "7/8"]),
+    notes=st.lists(st.tuples(st.integers(0, 127), LENGTHS), min_size=1, max_size=12),
+    metre=st.sampled_from(["4/4", "3/4", "6/8", "2/2", "7/8", "5/16"]),
     sharps=st.integers(-7, 7),
     pickup=st.sampled_from([0, 0.5, 1]),
 )
 def test_what_is_written_reads_back(notes, metre, sharps, pickup):
-    melody = Melody(*zip((61, 2), *notes, strict=True), "air", metre, sharps, pickup)
+    melody = Melody(*zip(*notes, strict=True), "air", metre, sharps, pickup)
+    assume(sum(melody.durations) > pickup)  # a score shows a pickup by the bar line after it
     for name, content in ("air.mid", to_midi(melody)), ("a.xml", to_musicxml([melody]).encode()):
         assert parse_tunes(content, name)[0].read_parts()[0].melody == melody
 
@@ -35,9 +37,35 @@ def test_saved_files_open_here_and_in_music21(tmp_path, name):
     assert peer["MetronomeMark"].first().number == 90
 
 
+def test_a_sliver_left_by_mixed_tuplets_keeps_its_time():
+    lengths = (1, 1, 1 / 3, 17, 0.2, 0.125, 7, 0.2, 1 / 3)
+    text = to_musicxml([Melody(range(60, 69), lengths, metre="6/8")])
+    assert parse_tunes(text.encode(), "a.xml")[0].read_parts()[0].melody.durations == lengths
+
+
 def test_a_title_stays_text(tmp_path):
     path = write_melody(replace(AIR, title="<b>Café & co\1"), tmp_path / "a.xml")
     assert read_melody(path).title == "<b>Café & co"
+
+
+@pytest.mark.parametrize("name", ["air.mid", "air.musicxml"])
+def test_saving_again_is_no_error_on_any_day(tmp_path, name):
+    content = write_melody(AIR, tmp_path / name).read_bytes()
+    assert write_melody(AIR, tmp_path / name).read_bytes() == content
+    assert str(date.today()).encode() not in content
+
+
+def test_several_voices_give_the_same_bytes_and_keep_their_staves():
+    text = to_musicxml([AIR, replace(AIR, pitches=(60,) * 5)])
+    assert text == to_musicxml([AIR, replace(AIR, pitches=(60,) * 5)])
+    parts = parse_tunes(text.encode(), "a.xml")[0].read_parts()
+    assert [part.melody.pitches for part in parts] == [AIR.pitches, (60,) * 5]
+    assert text.count("<time>") == 2
+
+
+def test_a_file_is_replaced_on_request(tmp_path):
+    (tmp_path / "air.mid").write_text("mine")
+    assert read_melody(write_melody(AIR, tmp_path / "air.mid", overwrite=True)) == AIR
 
 
 def test_nothing_is_overwritten(tmp_path):

@@ -1,8 +1,9 @@
 from datetime import UTC, datetime
 
+from course_utils.music import read_melody
 from course_utils.show.tune_picker import TunePicker
 
-BOOK = b"X:1\nT:Duet\nK:C\nV:1\nc|\nV:2\nC|\nX:2\nT:Bad\nK:C\n?|\nX:3\nT:<b>Solo\nK:C\nG|\n"
+BOOK = b"X:1\nT:Duet\nK:C\nV:1\nc|\nV:2\nC|\nX:2\nT:Bad\nK:C\nj|\nX:3\nT:<b>Solo\nK:C\nG|\n"
 
 
 def upload(picker, name, content):
@@ -19,6 +20,16 @@ def test_each_choice_reaches_the_callback_once():
     assert [melody.pitches for melody in picked] == [(72,), (60,), (67,)]
     assert picker.melody == picked[-1]
     assert "&lt;b&gt;Solo" in picker.status.value
+
+
+def test_it_opens_on_the_default_part(tmp_path):
+    path = tmp_path / "duet.abc"
+    path.write_text('X:1\nK:C\nV:1 name="Bass"\nC,|\nV:2 name="Melody"\ng|\n')
+    picked = []
+    picker = TunePicker(picked.append)
+    upload(picker, path.name, path.read_bytes())
+    assert (picker.part.value, picked) == ("2 Melody", [read_melody(path)])
+    assert picker.melody.pitches == (79,)
 
 
 def test_a_pasted_path_may_have_quotes(tmp_path):
