@@ -15,6 +15,8 @@ OTHER_TUNE = music.Melody((67, 65), (2, 2))
 SAVERS = [
     ("a.bif", networks.write_bif, networks.asia(), networks.burglary()),
     ("a.bif.gz", networks.write_bif, networks.asia(), networks.burglary()),
+    ("a.mid", music.write_melody, TUNE, OTHER_TUNE),
+    ("a.musicxml", music.write_melody, TUNE, OTHER_TUNE),
 ]
 
 
