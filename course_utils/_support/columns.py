@@ -66,12 +66,15 @@ def marks_a_gap(label: Any) -> bool:
 def labels_in(column: pd.Series) -> list[Any]:
     """A column's labels, each in its commonest spelling: sorted, or in a categorical's order."""
     counts: Counter[Any] = Counter()
-    for label, count in column.value_counts(sort=False).items():
+    if column.dtype == "category":
+        codes, found = column.cat.codes.to_numpy(), column.cat.categories.tolist()
+    else:
+        codes, found = _factorize(column)
+    for label, count in zip(found, np.bincount(codes[codes >= 0], None, len(found)), strict=True):
         whole = isinstance(label, float) and label.is_integer()
+        plain = tidy(label) if isinstance(label, str) else int(label) if whole else label
         if not marks_a_gap(label):
-            counts[tidy(label) if isinstance(label, str) else int(label) if whole else label] += (
-                count
-            )
+            counts[plain] += count
     spellings = grouped(counts, spelling).values()
     labels = [min(group, key=lambda label: (-counts[label], repr(label))) for group in spellings]
     return labels if column.dtype == "category" else sorted(labels, key=_numbers_first)

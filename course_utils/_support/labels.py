@@ -60,7 +60,11 @@ def distinct(what: str, given: Iterable[Any], count: int | None = None) -> tuple
     if isinstance(given, set | frozenset) or not isinstance(given, Iterable):
         raise ValueError(f"{what} must be a list, in the order of the table, not {given!r}.")
     labels = tuple(given.tolist() if isinstance(given, np.ndarray) else given)
-    if not labels or len(set(labels)) < len(labels) or count not in (None, len(labels)):
+    try:
+        different = len(set(labels))
+    except TypeError:
+        raise ValueError(f"{what} must be hashable, as tuples are, not {labels}.") from None
+    if not labels or different < len(labels) or count not in (None, len(labels)):
         raise ValueError(f"{what} must be {count or 'one or more'} different labels: {labels}.")
     return labels
 
@@ -81,6 +85,8 @@ def positions(labels: Sequence[Any], states: Sequence[Any]) -> list[int | None]:
         found, number = by_spelling.get(spelling(label), []), number_in(label)
         if number is not None and not isinstance(label, str):
             found = by_number.get(number, [])  # it has lost whatever told 3.1 from 3.10
+            if not found and abs(number) < 1e38 and float(np.float32(label)) == label:
+                found = by_number.get(number_in(np.float32(label)), [])  # a float32's 0.1
         elif number is not None and not found and len(written[number]) == 1:
             rewritten = tidy(label) in (str(number.to_integral()), str(float(number)))
             found = [

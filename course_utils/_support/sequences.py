@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from pandas.api.typing import DataFrameGroupBy, SeriesGroupBy
 
 from course_utils._support.columns import Column
 
@@ -26,6 +27,8 @@ def one_sequence(given: Any) -> Column:
         return np.fromiter(given, dtype=object)
     if given.ndim != 1:
         raise ValueError(f"Expected one flat sequence, not an array of shape {given.shape}.")
+    if given.dtype.kind in "mM":  # whose own `tolist` gives nanoseconds
+        return pd.Index(given).to_numpy(object)
     return np.ma.filled(given.astype(object), np.nan) if np.ma.isMaskedArray(given) else given
 
 
@@ -41,7 +44,9 @@ def read_each(named: Iterable[tuple[Any, Any]], read: Callable[[Any], Read]) -> 
 
 
 def named_sequences(given: Any, symbols: Collection[Any] = ()) -> list[tuple[Any, Any]]:
-    """The sequences of a list, a dict or a Series, each with its key. A lone column is one."""
+    """The sequences of a list, dict, Series or groupby, each with its key. A column is one."""
+    if isinstance(given, SeriesGroupBy | DataFrameGroupBy):
+        return list(given)
     if isinstance(given, pd.DataFrame):
         if given.shape[1] != 1:
             raise ValueError(
@@ -60,7 +65,7 @@ def named_sequences(given: Any, symbols: Collection[Any] = ()) -> list[tuple[Any
     # One sequence would otherwise pass for many of a single step each.
     if named and flat and all(len(text) <= 1 or text in symbols for text in texts):
         if isinstance(given, pd.Series):
-            return [(given.name or 0, given)]
+            return [(0 if given.name is None else given.name, given)]
         raise ValueError("Give a list of sequences. For a single one, write [sequence].")
     if texts and flat and isinstance(given, pd.Series | pd.Index | np.ndarray):
         raise ValueError(

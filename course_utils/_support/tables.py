@@ -11,11 +11,14 @@ from course_utils._support.labels import positions, tidy
 from course_utils.numerics import read_only
 
 Axes = Mapping[str, Sequence[Any] | None]  # each axis's name, and its labels if they are known
+Labels = tuple[Any, ...] | None
 Found = list[pd.Index | None]  # the labels that a table has on each axis
 
 
 def numbers(what: str, values: Any) -> np.ndarray:
     """A copy in floats, with NaN for whatever is missing."""
+    if getattr(getattr(values, "dtype", None), "kind", None) in ("m", "M"):  # NaT would be -9e18
+        raise ValueError(f"{what} must be numbers, not times. Divide by a unit, such as a day.")
     try:
         if isinstance(values, list | tuple) and any(map(np.ma.isMaskedArray, values)):
             values = np.ma.array(values)
@@ -42,20 +45,53 @@ def aligned(what: str, table: Any, axes: Axes) -> np.ndarray:
     return values
 
 
-def labels_on(what: str, table: Any, names: Sequence[str]) -> list[tuple[Any, ...] | None]:
+def transitions(what: str, table: Any, states: Sequence[Any] | None) -> np.ndarray:
+    """`aligned`, for a table with the same states on both axes."""
+    if states and isinstance(table, pd.DataFrame):
+        found = labels_on(what, table, ["from", "to"])
+        orders = [positions(labels, states) for labels in found if labels]
+        numbered = set(states) == set(range(len(states)))
+        if len(orders) == 1 and not numbered and orders[0] != list(range(len(states))):
+            raise ValueError(
+                f"{what} has labels on one axis only, and they are not {list(states)[:20]} in that "
+                "order. Label both its index and its columns with the states."
+            )
+    return aligned(what, table, {"from": states, "to": states})
+
+
+def states_from(what: str, found: Sequence[Labels]) -> Labels:
+    """The states that nobody named, from what `labels_on` found on each axis that has them."""
+    orders = list(dict.fromkeys(filter(None, found)))
+    if any(str(labels[-1]) == "All" for labels in orders):
+        raise ValueError(
+            f"{what} end with 'All', which might be a crosstab's total. Leave out margins=True, "
+            "or if it is a real label, list them all or rename it."
+        )
+    if None in found and len(orders) > 1 and set(orders[0]) == set(orders[1]):
+        raise ValueError(
+            f"{what} run {orders[0][:20]} in one table and {orders[1][:20]} in another, and a "
+            "table without labels might follow either. Label it too, or list them in its order."
+        )
+    return orders[0] if orders else None
+
+
+def labels_on(what: str, table: Any, names: Sequence[str]) -> list[Labels]:
     """The labels that `table` has for each named axis. Labels that count from 0 are sorted."""
-    labels: list[tuple[Any, ...] | None] = [None] * len(names)
+    labels: list[Labels] = [None] * len(names)
     for index in _arranged(what, table, names)[1]:
-        if index is None or (isinstance(index, pd.RangeIndex) and index.start == 0):
+        if index is None or _is_numbering(index):
             labels.append(None)
         else:
             counting = index.dtype.kind in "iu" and set(index) == set(range(len(index)))
-            labels.append(tuple(sorted(index) if counting else index))
+            labels.append(tuple(range(len(index)) if counting else index.tolist()))
     return labels[-len(names) :]
 
 
 def in_step(what: str, table: Any, other: Any) -> np.ndarray:
-    """`table`, with its rows in the order of `other`'s if both have labels."""
+    """`table`, with its rows in the order of `other`'s if both have labels.
+
+    If it is the columns that bear those labels, they become the rows.
+    """
 
     def unpacked(rows: Any) -> tuple[np.ndarray, Found]:
         indexed = isinstance(rows, pd.Series | pd.DataFrame)
@@ -64,6 +100,8 @@ def in_step(what: str, table: Any, other: Any) -> np.ndarray:
     (values, found), wanted = unpacked(table), unpacked(other)[1]
     if not found or not wanted or wanted[0] is None:
         return values
+    if len(found) == 2 and _named_by(found[1], wanted[0]) and not _named_by(found[0], wanted[0]):
+        values, found = values.T, found[::-1]
     return _reordered(what, values, 0, found[0], list(wanted[0]))
 
 
@@ -86,6 +124,15 @@ def distributions(what: str, rows: np.ndarray) -> np.ndarray:
             raise ValueError(f"{which} sums to {sums.flat[misses.argmax()]:.7g}, not 1.{hint}")
         rows = rows / sums
     return read_only(rows)
+
+
+def _is_numbering(index: pd.Index) -> bool:
+    """Whether this is pandas' own numbering, which labels nothing."""
+    return isinstance(index, pd.RangeIndex) and index.equals(pd.RangeIndex(len(index)))
+
+
+def _named_by(index: pd.Index | None, labels: pd.Index) -> bool:
+    return index is not None and not _is_numbering(labels) and set(index) == set(labels)
 
 
 def _arranged(what: str, table: Any, names: Sequence[str]) -> tuple[np.ndarray, Found]:
@@ -162,10 +209,10 @@ def _reordered(
     places = positions(found.tolist(), wanted)
     if len(places) == len(wanted) == len(set(places) - {None}):
         return values.take(np.argsort(np.array(places)), axis)
-    if isinstance(found, pd.RangeIndex) and found.equals(pd.RangeIndex(len(wanted))):
-        return values  # pandas' own numbering, which labels nothing
+    if _is_numbering(found) and len(found) == len(wanted):
+        return values
     raise ValueError(
         f"{what} has the labels {found.tolist()[:20]}, but needs a weight for each of "
-        f"{list(wanted)[:20]}. Rename them, add zeros for any that never occur, or give a plain "
-        "list to have it read by position."
+        f"{list(wanted)[:20]}. Rename them, drop totals, add zeros for any that never occur, or "
+        "give a plain list to have it read by position."
     )

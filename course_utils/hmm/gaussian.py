@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular
 
 from course_utils._support.labels import distinct
-from course_utils._support.tables import aligned, labels_on, numbers
+from course_utils._support.tables import Labels, aligned, labels_on, numbers
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
 from course_utils.hmm.model import HiddenChain, draw_from_rows
 from course_utils.hmm.priors import NormalWishart, Prior, spread_of
-from course_utils.hmm.tables import Labels, checked
+from course_utils.hmm.tables import checked
 from course_utils.hmm.trellis import Trellis
 from course_utils.numerics import log, read_only
 
@@ -46,6 +46,8 @@ class GaussianHMM(HiddenChain):
         columns: Iterable[Any] | None = None,
     ) -> None:
         given = aligned("means", means, {}).ndim
+        if given == 1 and weights is None and isinstance(means, pd.DataFrame):
+            given += aligned("covariances", covariances, {}).ndim > 1  # one state, or one column
         mixed = weights is not None or given == 3
         leading, vectors = ["state", "component"][: 1 + mixed], ["column"] * (given > 1 + mixed)
         found = labels_on("means", means, leading + vectors)
@@ -82,9 +84,10 @@ class GaussianHMM(HiddenChain):
 
     def encode(self, observations: Any) -> np.ndarray:
         D = self.means.shape[-1]
-        if self.columns and D > 1 and isinstance(observations, pd.DataFrame):
-            steps = observations.reset_index(drop=True)
-            points = aligned("The data", steps, {"step": None, "column": self.columns})
+        if isinstance(observations, pd.DataFrame):
+            observations = observations.reset_index(drop=True)
+        if self.columns and D > 1:
+            points = aligned("The data", observations, {"step": None, "column": self.columns})
         else:
             points = numbers("The observations", observations)
         points = points[:, None] if points.ndim == 1 else points

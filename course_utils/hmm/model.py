@@ -13,11 +13,11 @@ from course_utils._support.columns import MISSING, encode
 from course_utils._support.html import frame_html
 from course_utils._support.labels import distinct
 from course_utils._support.sequences import one_sequence
-from course_utils._support.tables import aligned, labels_on
+from course_utils._support.tables import Labels, aligned, labels_on, states_from, transitions
 from course_utils.arguments import check_count
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
 from course_utils.hmm.priors import Prior
-from course_utils.hmm.tables import Labels, chain_tables, checked, state_labels
+from course_utils.hmm.tables import chain_tables, checked, state_labels
 from course_utils.hmm.trellis import Trellis
 from course_utils.numerics import log
 from course_utils.randomness import Rng
@@ -40,7 +40,7 @@ class HiddenChain:
         self, start: ArrayLike, transition: ArrayLike, states: Iterable[Any] | None, rows: Labels
     ) -> None:
         """`rows`, the labels of the outputs' table, name the states if nothing else does."""
-        names = state_labels(states, start, transition) or rows
+        names = state_labels(states, start, transition, rows)
         first, moves = chain_tables(start, transition, names)
         names = distinct("states", names or range(len(first)), len(first))
         self._set(start=first, transition=moves, states=names)
@@ -86,9 +86,7 @@ class HiddenChain:
         return replace(
             prior,
             start=aligned("A Dirichlet prior", prior.start, {"state": self.states}),
-            transition=aligned(
-                "A Dirichlet prior", prior.transition, {"from": self.states, "to": self.states}
-            ),
+            transition=transitions("A Dirichlet prior", prior.transition, self.states),
         )
 
     def log_output_prior(self, prior: Prior) -> float:
@@ -148,7 +146,11 @@ class HMM(HiddenChain):
     ) -> None:
         rows, columns = labels_on("emission", emission, ["state", "symbol"])
         super().__init__(start, transition, states, rows)
-        names = columns if symbols is None else distinct("symbols", symbols)
+        names = (
+            states_from("The symbols", [columns])
+            if symbols is None
+            else distinct("symbols", symbols)
+        )
         table = checked(
             "emission", emission, {"state": self.states, "symbol": names}, len(self.states)
         )

@@ -68,9 +68,9 @@ def spread_of(points: np.ndarray) -> np.ndarray:
 
 
 def _tightest(values: np.ndarray) -> float:
-    """The shortest stretch that holds the square root of the number of different values."""
-    ordered = np.unique(values)
-    # Values that differ only by rounding would pass for a cluster.
-    ordered = ordered[np.diff(ordered, prepend=-np.inf) > 1e-12 * np.abs(ordered)]
-    gaps = min(len(ordered) - 1, max(3, round(len(ordered) ** 0.5)))
-    return float((ordered[gaps:] - ordered[:-gaps]).min()) if gaps else np.inf
+    """The shortest stretch that holds a handful of the values, not all of them equal."""
+    ordered = np.sort(values)
+    gaps = min(len(ordered) - 1, max(3, round(len(ordered) ** 0.5)), 10)
+    stretches = ordered[gaps:] - ordered[: len(ordered) - gaps]
+    # Values that differ only by rounding error would pass for a cluster.
+    return float(stretches[stretches > 1e-12 * np.abs(ordered[gaps:])].min(initial=np.inf))

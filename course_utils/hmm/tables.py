@@ -6,9 +6,15 @@ from typing import Any
 import numpy as np
 
 from course_utils._support.labels import distinct
-from course_utils._support.tables import Axes, aligned, distributions, labels_on
-
-Labels = tuple[Any, ...] | None
+from course_utils._support.tables import (
+    Axes,
+    Labels,
+    aligned,
+    distributions,
+    labels_on,
+    states_from,
+    transitions,
+)
 
 
 def checked(name: str, table: Any, axes: Axes, rows: int | None = None) -> np.ndarray:
@@ -20,14 +26,15 @@ def checked(name: str, table: Any, axes: Axes, rows: int | None = None) -> np.nd
     return distributions(name, np.ascontiguousarray(values))
 
 
-def state_labels(given: Iterable[Any] | None, start: Any, transition: Any) -> Labels:
-    """The states as given, or else as these tables label them."""
+def state_labels(
+    given: Iterable[Any] | None, start: Any, transition: Any, *others: Labels
+) -> Labels:
+    """The states as given, or else as these tables label them, or else as `others` do."""
     if given is not None:
         return distinct("states", given)
-    found = labels_on("start", start, ["state"]) + labels_on(
-        "transition", transition, ["from", "to"]
-    )
-    return next(filter(None, found), None)
+    first = labels_on("start", start, ["state"])
+    moves = labels_on("transition", transition, ["from", "to"])
+    return states_from("The states", [*first, *moves, *others])
 
 
 def chain_tables(
@@ -36,7 +43,8 @@ def chain_tables(
     """The start and transition tables, in the order of `states`."""
     states = states or state_labels(None, start, transition)
     first = checked("start", start, {"state": states})
-    moves = checked("transition", transition, {"from": states, "to": states}, len(first))
+    moves = transitions("transition", transition, states)
+    moves = checked("transition", moves, dict.fromkeys(["from", "to"]), len(first))
     if moves.shape[1] != len(first):
         raise ValueError(f"transition must be {len(first)} by {len(first)}, not {moves.shape}.")
     return first, moves

@@ -11,7 +11,7 @@ from scipy.special import gammaln, softmax
 
 from course_utils._support.columns import vouched_for
 from course_utils._support.sequences import one_sequence
-from course_utils._support.tables import aligned, in_step, labels_on
+from course_utils._support.tables import aligned, in_step, labels_on, states_from
 from course_utils.learning.cases import read_cases
 from course_utils.learning.expectation_maximization import Alphas, alphas_by_table
 from course_utils.learning.tying import TiedNetwork, tie
@@ -23,6 +23,8 @@ def dirichlet_evidence(counts: ArrayLike, alpha: ArrayLike = 1.0) -> float:
     """The log probability of one ordering of the counts, with a Dirichlet prior on each row."""
     names = [f"axis {i}" for i in range(aligned("The counts", counts, {}).ndim)]
     axes = dict(zip(names, labels_on("The counts", counts, names), strict=True))
+    for labels in axes.values():
+        states_from("The labels of the counts", [labels])
     n = aligned("The counts", counts, axes)
     a = np.broadcast_to(aligned("alpha", alpha, axes), n.shape)
     if not (np.all(a > 0) and np.all(n >= 0) and np.isfinite(a + n).all()):
@@ -66,7 +68,10 @@ def cross_validate(
     rng: Rng = 0,
     groups: Sequence[Hashable] | None = None,
 ) -> np.ndarray:
-    """`score(training, held_out)` for each fold. Cases of one group are held out together."""
+    """`score(training, held_out)` for each fold. Cases of one group are held out together.
+
+    `groups` has an entry for each case, or names a column.
+    """
     if isinstance(data, Mapping):
         raise ValueError("A dict cannot be split. Pass the cases' numbers, and index it by them.")
     group = np.arange(len(data)) if groups is None else _group_numbers(groups, data)
@@ -85,7 +90,8 @@ def cross_validate(
 
 
 def _group_numbers(groups: Sequence[Hashable], data: Any) -> np.ndarray:
-    column = one_sequence(groups)
+    named = isinstance(groups, str) and isinstance(data, pd.DataFrame) and groups in data
+    column = one_sequence(data[groups] if named else groups)
     codes, _ = pd.factorize(column, use_na_sentinel=False)
     index = getattr(data, "index", None)
     if (

@@ -128,6 +128,13 @@ def tie(network: Network | TiedNetwork, groups: Iterable[Sequence[str]] = ()) ->
                 raise ValueError(f"The table {name!r} is in two groups; join them into one.")
             if network.tables[name].shape != network.tables[group[0]].shape:
                 raise ValueError(f"{name!r} and {group[0]!r} differ in shape, so cannot be tied.")
+            axes = (network.axes[table].values() for table in (name, group[0]))
+            for own, led in zip(*axes, strict=False):
+                if own != led and set(own or ()) == set(led or ()):
+                    raise ValueError(
+                        f"{name!r} has the states {own} where {group[0]!r} has {led}. To tie "
+                        "them, list the states in one order."
+                    )
             leader[name] = group[0]
     return replace(
         network,

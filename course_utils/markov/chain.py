@@ -19,7 +19,7 @@ from course_utils._support.columns import encode, marks_a_gap, states_in, where
 from course_utils._support.html import as_text, frame_html
 from course_utils._support.labels import distinct, grouped, positions, spelling
 from course_utils._support.sequences import named_sequences, one_sequence, read_each
-from course_utils._support.tables import aligned, distributions, labels_on, numbers
+from course_utils._support.tables import distributions, labels_on, numbers, states_from, transitions
 from course_utils.arguments import check_count
 from course_utils.distribution import Distribution
 from course_utils.markov import long_run
@@ -62,16 +62,17 @@ class MarkovChain:
 
         Unless given, the states are the table's labels, or count from 0.
         """
+        what = "A transition matrix"
         if isinstance(matrix, pd.DataFrame) and matrix.columns.isin(matrix.index).all():
-            states = matrix.index if states is None else states
+            distinct("The columns", matrix.columns)
+            states = states_from("The states", [tuple(matrix.index)]) if states is None else states
             matrix = matrix.reindex(columns=matrix.index, fill_value=0)  # states never entered
         if states is None:
-            leaving, arriving = labels_on("A transition matrix", matrix, ["from", "to"])
-            states = leaving or arriving
+            states = states_from("The states", labels_on(what, matrix, ["from", "to"]))
         names = None if states is None else distinct("The states", states)
-        cells = aligned("A transition matrix", matrix, {"from": names, "to": names})
+        cells = transitions(what, matrix, names)
         if cells.ndim != 2 or cells.shape[0] != cells.shape[1]:
-            raise ValueError(f"A transition matrix must be square, not of shape {cells.shape}.")
+            raise ValueError(f"{what} must be square, not of shape {cells.shape}.")
         names = distinct("The states", names or range(len(cells)), len(cells))
         rows = [dict(zip(names, row, strict=True)) for row in cells.tolist()]
         return cls.from_rows(dict(zip(names, rows, strict=True)))
@@ -305,8 +306,9 @@ def _checked_rows(rows: Mapping[Symbol, Any]) -> Iterator[tuple[Symbol, dict[Sym
     places = dict(zip(named, positions(named, states), strict=True))
     for state, row in rows.items():
         what, moves = f"The row for {state!r}", dict[Symbol, float]()
-        chances = distributions(what, numbers(what, list(dict(row).values()))).tolist()
-        for target, p in zip(dict(row), chances, strict=True):
+        targets = distinct(f"The states that {state!r} leads to", [t for t, _ in row.items()])
+        chances = distributions(what, numbers(what, [p for _, p in row.items()])).tolist()
+        for target, p in zip(targets, chances, strict=True):
             if (place := places[target]) is None:
                 raise ValueError(
                     f"{state!r} leads to {target!r}, which has no row. The rows are {_some(rows)}."
@@ -334,11 +336,10 @@ def _as_tuples(sequences: Any) -> tuple[list[tuple[Symbol, ...]], list[Symbol]]:
     """The sequences, and the order of their symbols if a categorical gives one."""
     read = read_each(named_sequences(sequences), _read)
     columns = [steps for steps in read if isinstance(steps, pd.Series)]
-    labels = states_in(pd.concat(columns), "give plain lists, with .tolist()") if columns else []
-    tuples = [
-        tuple(labels[i] for i in encode(steps, labels)) if isinstance(steps, pd.Series) else steps
-        for steps in read
-    ]
+    joined = pd.concat(columns) if columns else pd.Series([])
+    labels = states_in(joined, "give plain lists, with .tolist()")
+    spelt = (labels[i] for i in encode(joined, labels))
+    tuples = [tuple(islice(spelt, len(s))) if isinstance(s, pd.Series) else s for s in read]
     try:
         set().union(*tuples)
     except TypeError as error:

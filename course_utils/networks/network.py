@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from course_utils._support.labels import distinct
-from course_utils._support.tables import aligned, distributions, labels_on
+from course_utils._support.tables import Labels, aligned, distributions, labels_on, states_from
 from course_utils.arguments import check_name
 from course_utils.networks.factor import Factor, States, shared_states
 from course_utils.numerics import log
@@ -142,7 +142,7 @@ def _factors(tables: Sequence[Table], states: StateNames, in_rows: bool) -> Iter
 def _name_states(tables: Sequence[Table], states: StateNames, in_rows: bool) -> States:
     """Each variable's states: as given, or else as a table labels them, or else numbered."""
     numbered: dict[str, Sequence[Any]] = {}
-    labelled: dict[str, Sequence[Any]] = {}
+    found: dict[str, list[Labels]] = {}
     for names, table in tables:
         what = f"The table over {names}"
         if len(set(names)) < len(names):
@@ -153,11 +153,13 @@ def _name_states(tables: Sequence[Table], states: StateNames, in_rows: bool) -> 
         sizes = {names[-1]: shape[-1]} if in_rows else dict(zip(names, shape, strict=True))
         numbered |= {name: range(size) for name, size in sizes.items()}
         for name, labels in zip(names, labels_on(what, table, names), strict=True):
-            if labels and (name not in labelled or (in_rows and name == names[-1])):
-                labelled[name] = labels
+            orders = found.setdefault(name, [])
+            orders.insert(0 if in_rows and name == names[-1] else len(orders), labels)
     if not isinstance(states, Mapping):
         states = {} if states is None else dict.fromkeys(numbered, states)
     for name in states:
         check_name(name, numbered)
-    chosen = {**numbered, **labelled, **states}
+    chosen = {**numbered, **states}
+    for name in (name for name in numbered if name not in states):
+        chosen[name] = states_from(f"The states of {name!r}", found[name]) or numbered[name]
     return {name: distinct(f"The states of {name!r}", chosen[name]) for name in chosen}

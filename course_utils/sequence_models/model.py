@@ -165,6 +165,7 @@ class SequenceModel:
         given = observations if isinstance(observations, Mapping) else {first: observations}
         if not set(self.outputs) <= set(given) <= {*self.outputs, *self.hidden}:
             raise ValueError(f"Give a dict with an array for each of {list(self.outputs)}.")
+        _check_same_order(given)
         sizes = {**self.hidden, **self.outputs}
         arrays = {stream: as_rows(given[stream], sizes[stream]) for stream in given}
         count, length = arrays[first].shape
@@ -194,6 +195,20 @@ def as_rows(sequences: Any, symbols: int) -> np.ndarray:
     if rows.ndim > 2 or rows.size == 0:
         raise ValueError(f"Give a row for each sequence, of length 1 or more, not {rows.shape}.")
     return rows
+
+
+def _check_same_order(streams: Mapping[str, Any]) -> None:
+    """Streams are paired by position, which their labels must not contradict."""
+    places: dict[tuple[int, Any], int] = {}
+    for stream, given in streams.items():
+        labels = given.index if isinstance(given, pd.Series | pd.DataFrame) else given
+        if isinstance(labels, Mapping) or (isinstance(labels, pd.Index) and labels.is_unique):
+            for place, label in enumerate(labels):
+                if places.setdefault((len(labels), label), place) != place:
+                    raise ValueError(
+                        f"{stream} has {label!r} in another place than an earlier stream does. "
+                        "Put them in one order, as with .sort_index()."
+                    )
 
 
 def _sum_out(network: networks.Network, variables: Iterable[str]) -> networks.UPIN:
