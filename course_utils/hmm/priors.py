@@ -70,7 +70,8 @@ def spread_of(points: np.ndarray) -> np.ndarray:
 def _tightest(values: np.ndarray) -> float:
     """The shortest stretch that holds a handful of the values, not all of them equal."""
     ordered = np.sort(values)
-    gaps = min(len(ordered) - 1, max(3, round(len(ordered) ** 0.5)), 10)
+    handful = max(10, len(values) // 1000)  # with fewer, the prior would be lost in rounding
+    gaps = min(len(values) - 1, max(3, round(len(values) ** 0.5)), handful)
     stretches = ordered[gaps:] - ordered[: len(ordered) - gaps]
     # Values that differ only by rounding error would pass for a cluster.
     return float(stretches[stretches > 1e-12 * np.abs(ordered[gaps:])].min(initial=np.inf))

@@ -104,3 +104,10 @@ def test_the_default_prior_spares_a_rounded_or_small_cluster(count, decimals):
     truth = hmm.GaussianHMM([0.5, 0.5], ROWS, [0, 2e4], [0.01, 4e6])
     fitted = hmm.baum_welch(truth, [data]).model
     assert fitted.covariances.flat[0] ** 0.5 == pytest.approx(tight.std(), rel=0.02)
+
+
+def test_the_default_prior_keeps_many_collinear_points_from_collapsing():
+    share = np.random.default_rng(0).normal(0.5, 0.1, 300_000)
+    model = hmm.GaussianHMM([1], [[1]], [[0, 0]], [np.eye(2)])
+    fitted = hmm.baum_welch(model, [np.column_stack([share, 1 - share])], 2).model
+    assert_allclose(fitted.covariances[0, 0], np.cov(share, 1 - share), rtol=1e-4)
