@@ -5,8 +5,7 @@ from course_utils.cipher import books, language
 
 def main() -> None:
     model = language.LanguageModel.train(books.load_book(books.WAR_AND_PEACE))
-    language.ENGLISH_COUNTS.unlink(missing_ok=True)
-    model.save(language.ENGLISH_COUNTS)
+    model.save(language.ENGLISH_COUNTS, overwrite=True)
     print(f"{model}: {language.ENGLISH_COUNTS.stat().st_size / 1e6:.2f} MB")
 
 

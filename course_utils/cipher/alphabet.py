@@ -12,15 +12,29 @@ LETTERS = ascii_lowercase
 ALPHABET = LETTERS + " "
 SPACE = ALPHABET.index(" ")
 SIZE = len(ALPHABET)
+ACCENT = "[\u0300-\u036f]"  # typed on its own, after its letter
+BROKEN_WORD = r"\xad[ \t]*[\r\n]\s*"
+
+# Unicode does not take these apart.
+_JOINED = str.maketrans({"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "ß": "ss"})
 
 
 def simplify(text: str) -> str:
     """Small letters without accents, and one space for each run of anything else."""
-    return " ".join(re.findall("[a-z]+", without_accents(text).lower()))
+    return " ".join(re.findall("[a-z]+", without_accents(without_invisibles(text)).lower()))
+
+
+def without_invisibles(text: str) -> str:
+    """Without soft hyphens and their kin. A line that ends in a soft hyphen joins the next."""
+    text = re.sub(BROKEN_WORD, "", text)
+    return text.translate({ord(c): None for c in set(text) if unicodedata.category(c) == "Cf"})
 
 
 def without_accents(text: str) -> str:
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+    """Each letter in its plain form: e for é, fi for the ligature ﬁ, ae for æ."""
+    cased = (c for c in set(text) if unicodedata.category(c) in ("Ll", "Lu"))
+    text = text.translate({ord(c): unicodedata.normalize("NFKD", c) for c in cased})
+    return re.sub(ACCENT, "", unicodedata.normalize("NFD", text)).translate(_JOINED)
 
 
 def encode(simple_text: str) -> np.ndarray:
@@ -32,6 +46,7 @@ def encode(simple_text: str) -> np.ndarray:
 
 
 def decode(places: np.ndarray) -> str:
+    """The characters at those places in ALPHABET."""
     return "".join(ALPHABET[i] for i in places)
 
 
@@ -48,7 +63,7 @@ def substitute(text: str, key: str) -> str:
 
 
 def encipher(text: str, rng: Rng) -> str:
-    """The text under a random key. Accents go, since they would give letters away."""
+    """The text under a random key. Accents and ligatures go: they would give letters away."""
     return substitute(without_accents(text), random_key(rng))
 
 

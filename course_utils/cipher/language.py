@@ -1,16 +1,21 @@
 """A model of English: counts of letter runs and word pairs, and probabilities made from them."""
 
 import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
+from io import BytesIO
 from itertools import cycle
 from os import PathLike
+from os.path import expanduser
+from pathlib import Path
 from typing import NamedTuple, Self
+from zipfile import BadZipFile
 
 import numpy as np
 
-from course_utils import paths
+from course_utils import paths, saving
 from course_utils.cipher.alphabet import LETTERS, SIZE, SPACE, decode, encode, simplify
 from course_utils.cipher.word_classes import CLASSES, affinities, classify
 
@@ -80,18 +85,27 @@ class LanguageModel:
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        with np.load(path) as arrays:
-            return cls(*(arrays[field.name].cumsum(axis=0) for field in fields(cls)))
+        """Read what `save` wrote."""
+        try:
+            with open(expanduser(path), "rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+                return cls(*(arrays[field.name].cumsum(axis=0) for field in fields(cls)))
+        except OSError as error:
+            raise ValueError(f"Cannot open {path}: {error.strerror}.") from None
+        except (BadZipFile, KeyError, zlib.error):
+            raise ValueError(
+                f"{path} is not a whole saved model. To learn from a text, use LanguageModel.train."
+            ) from None
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the counts to a new .npz file."""
+    def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> Path:
+        """Write the counts as .npz. A different file of that name stays, unless `overwrite`."""
         # The rows are sorted, so the differences between them, a column at a time, pack well.
         steps = {
             field.name: np.diff(getattr(self, field.name), axis=0, prepend=0).astype("<i4", "F")
             for field in fields(self)
         }
-        with open(path, "xb") as file:
-            np.savez_compressed(file, allow_pickle=False, **steps)
+        content = BytesIO()
+        np.savez_compressed(content, allow_pickle=False, **steps)
+        return saving.save(path, content.getvalue(), overwrite)
 
     def __repr__(self) -> str:
         words = self.word_pairs[:, 2].sum() + 1
@@ -109,7 +123,7 @@ class LanguageModel:
     def letters(self, run: int, spaces: bool = True) -> np.ndarray:
         """log p(last character of a run | the others), indexed by the run in base 27."""
         if (run, spaces) not in self._letter_tables:
-            self._letter_tables[run, spaces] = np.log(_smooth(self.counts(run, spaces))).ravel()
+            self._letter_tables[run, spaces] = _log(_smooth(self.counts(run, spaces)))
         return self._letter_tables[run, spaces]
 
     @cached_property
@@ -142,8 +156,12 @@ class LanguageModel:
             first_pair=np.searchsorted(word, np.arange(size + 2)),
             followers=follower.astype(np.int32),
             paired=np.log(paired),
-            spelling=np.log(_smooth(spelling)).ravel(),
+            spelling=_log(_smooth(spelling)),
         )
+
+    def knows(self, word: str) -> bool:
+        """Whether the word was in the training text."""
+        return word in self._spellings
 
     def words_shaped(self, wanted: Shape) -> tuple[np.ndarray, np.ndarray]:
         """The words of one shape, a row of letters each, and log p(word) for each."""
@@ -200,6 +218,11 @@ def _smooth(counts: np.ndarray) -> np.ndarray:
     total = counts.sum(-1, keepdims=True) + PRIOR_COUNT
     kept = np.maximum(counts - DISCOUNT, 0)
     return (kept + (total - kept.sum(-1, keepdims=True)) * shorter) / total
+
+
+def _log(table: np.ndarray) -> np.ndarray:
+    """Flat logs, worked in double precision: in single, processors differ in the last bit."""
+    return np.log(table, out=table, dtype=np.float64).ravel()
 
 
 def _trie(spellings: list[str]) -> np.ndarray:

@@ -25,7 +25,7 @@ def classify(word: np.ndarray, follower: np.ndarray, size: int) -> np.ndarray:
         counts = _count(classes[word], classes[follower]) + 0.1
         fit = (pairs @ members) @ np.log(counts / counts.sum(axis=1, keepdims=True)).T
         fit += (pairs.T @ members) @ np.log(counts / counts.sum(axis=0))
-        classes = fit.argmax(axis=1)
+        classes = fit.round(8).argmax(axis=1)  # rounded, so that a tie goes to the first
     return classes
 
 

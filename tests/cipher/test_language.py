@@ -1,6 +1,8 @@
+import time
 from collections import Counter
 from dataclasses import fields
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -78,12 +80,55 @@ def test_a_model_of_the_users_text_cracks_what_english_cannot():
     assert cipher.solve(secret).plaintext != plain
 
 
-def test_saving_keeps_the_counts_and_overwrites_nothing(tmp_path):
-    model = cipher.LanguageModel.train(TOY)
-    model.save(tmp_path / "toy.npz")
-    with pytest.raises(FileExistsError):
-        cipher.LanguageModel.train("some other words to count").save(tmp_path / "toy.npz")
-    assert_same_counts(cipher.LanguageModel.load(tmp_path / "toy.npz"), model)
+@pytest.mark.parametrize(
+    "typeset",
+    [
+        "the ﬁrst oﬃcer in the harbour began a manœuvre",
+        "the first of\xadfi\xadcer in the har\xad\r\n  bour began a manoeuvre",
+        "ｔｈｅ firſt officer in the har\u2060bour began a MANŒUVRE",
+    ],
+)
+def test_typesetting_changes_no_counts(typeset):
+    plain = "the first officer in the harbour began a manoeuvre"
+    assert cipher.simplify(typeset) == plain
+    assert_same_counts(cipher.LanguageModel.train(typeset), cipher.LanguageModel.train(plain))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_saved_model_reads_back_equal(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    text = "".join(rng.choice(list(cipher.LETTERS + " " * 6), rng.integers(100, 3000)))
+    model = cipher.LanguageModel.train(text)
+    loaded = cipher.LanguageModel.load(model.save(tmp_path / "model.npz"))
+    assert_same_counts(loaded, model)
+    loaded.save(tmp_path / "model.npz")  # the same bytes, so no error
+
+
+def test_saving_replaces_another_file_only_if_told_to(tmp_path, monkeypatch):
+    model, other = map(cipher.LanguageModel.train, (TOY, "some other words to count"))
+    path = model.save(tmp_path / "toy.npz")
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: 2e9)
+        model.save(path)
+    with pytest.raises(ValueError, match="overwrite=True"):
+        other.save(path)
+    assert_same_counts(cipher.LanguageModel.load(path), model)
+    assert_same_counts(cipher.LanguageModel.load(other.save(path, overwrite=True)), other)
+
+
+def test_a_model_saved_by_the_first_release_loads():
+    saved = cipher.LanguageModel.load(Path(__file__).with_name("toy_model_0.1.0.npz"))
+    assert_same_counts(saved, cipher.LanguageModel.train(TOY))
+
+
+def test_a_file_that_is_not_a_model_is_refused(tmp_path):
+    whole = cipher.LanguageModel.train(TOY).save(tmp_path / "toy.npz").read_bytes()
+    for content in (b"", TOY.encode(), whole[:-40]):
+        (tmp_path / "toy.npz").write_bytes(content)
+        with pytest.raises(ValueError, match="not a whole saved model"):
+            cipher.LanguageModel.load(tmp_path / "toy.npz")
+    with pytest.raises(ValueError, match="Cannot open"):
+        cipher.LanguageModel.load(tmp_path / "missing.npz")
 
 
 @pytest.mark.parametrize(
