@@ -4,6 +4,7 @@ import numpy as np
 
 from course_utils.cipher.alphabet import LETTERS, SPACE
 from course_utils.cipher.language import LanguageModel, shape
+from course_utils.cipher.search import ranked
 
 UNSET = -1
 WIDTH = 2_000  # partial keys kept, for each number of words passed over
@@ -48,4 +49,4 @@ def _fits(keys: np.ndarray, word: tuple[int, ...], guesses: np.ndarray) -> np.nd
 
 def _best(scores: np.ndarray, passed: np.ndarray, count: int) -> np.ndarray:
     groups = (np.flatnonzero(passed == n) for n in range(MOST_PASSED + 1))
-    return np.concatenate([group[np.argsort(-scores[group])[:count]] for group in groups])
+    return np.concatenate([group[ranked(scores[group])[:count]] for group in groups])

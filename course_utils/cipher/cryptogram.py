@@ -1,124 +1,110 @@
-"""Tell a message's symbols from its layout, and put a solution back into that layout."""
+"""One reading of a message, as numbers for the search, and a solution put back into its layout."""
 
+import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from course_utils.cipher.alphabet import LETTERS, SIZE, SPACE, without_accents
+from course_utils.cipher.alphabet import (
+    ACCENT,
+    LETTERS,
+    SIZE,
+    SPACE,
+    without_accents,
+    without_invisibles,
+)
 
-LONGEST_MESSAGE = 5_000_000
-LONGEST_MEAN_WORD = 10  # English has about 4.3; past this, gaps are line breaks or punctuation
-_SILENT = -1  # an accent typed on its own, or a soft hyphen: neither a letter nor a gap
+# Log chances for gaps that do not divide words: that a message has such gaps, and that one of
+# its groups is not of the usual size.
+_GROUPED, _ODD_GROUP = -3.0, -5.0
+_LONGER = 0.62  # an English word has n letters with a chance near n * _LONGER ** n
 
 
 @dataclass(frozen=True)
 class Cryptogram:
-    """A message as numbers: below 26 a symbol, 26 a gap, and 27 + n the unenciphered letter n."""
+    """Each item of the source is either some symbols or a piece of layout, such as a comma."""
 
     source: Sequence[Any]
     symbols: tuple[Hashable, ...]
-    codes: np.ndarray  # one for each item of the source
+    enciphered: Mapping[Any, tuple[int, ...]]  # item to places in `symbols`; a ligature has two
+    layout: Mapping[Any, str]  # item to what the plaintext shows for it
+    joints: Collection[Any]  # layout that only sets two symbols apart, and so is no gap
     pins: Mapping[int, int]  # symbol to letter, where that is known
+    log_prior: float  # of all that neither the words nor the gaps account for
+    has_case: bool  # whether a capital item stands for a capital letter
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """Below 26 a symbol, 26 a gap, and 27 + n the unenciphered letter n."""
+        codes_of = {item: _codes(text) for item, text in self.layout.items()}
+        codes_of |= dict.fromkeys(self.joints, ()) | {**self.enciphered}
+        return np.fromiter(chain.from_iterable(map(codes_of.__getitem__, self.source)), np.uint8)
+
+    @cached_property
+    def length(self) -> int:
+        """How many letters the plaintext has."""
+        return int(np.count_nonzero(self.codes != SPACE))
 
     def numbers(self, spaces: bool) -> np.ndarray:
         """What the search sees: no gaps, or exactly one after each word."""
-        codes = np.append(self.codes[self.codes != _SILENT], SPACE)
+        codes = np.append(self.codes, SPACE).astype(np.intp)
         is_letter = codes != SPACE
         ends_word = np.append(False, is_letter[:-1])
         return codes[is_letter | ends_word] if spaces else codes[is_letter]
 
-    def has_spaces(self) -> bool:
-        """Whether the gaps divide words, and not lines or groups of a fixed size."""
-        gaps = np.flatnonzero(self.numbers(spaces=True) == SPACE)
-        *lengths, last = np.diff(gaps, prepend=-1) - 1
-        if not lengths or np.mean([*lengths, last]) > LONGEST_MEAN_WORD:
-            return False
-        # Three words may share a length by chance, but five is the usual size of a group.
-        enough = len(lengths) >= (2 if lengths[0] == 5 else 5)
-        return not (enough and len(set(lengths)) == 1 and last <= lengths[0])
+    def gap_chances(self) -> tuple[float, float]:
+        """log p(where the gaps fall), if they divide words and if they only mark groups."""
+        sizes = np.diff(np.flatnonzero(self.numbers(spaces=True) == SPACE), prepend=-1) - 1
+        if len(sizes) == 1:
+            return -np.inf, 0.0
+        as_words = np.log(sizes * (1 - _LONGER) ** 2) + (sizes - 1) * np.log(_LONGER)
+        usual = np.bincount(sizes[:-1]).argmax()
+        odd = np.count_nonzero(sizes[:-1] != usual) + (sizes[-1] > usual)
+        unusual_size = usual != 5  # three words may share a length by chance, but five is a custom
+        return float(as_words.sum()), float(_GROUPED + _ODD_GROUP * (odd + unusual_size))
 
     def read(self, key: np.ndarray) -> str:
-        """The plaintext, with one character for each item of the source."""
-        if not isinstance(self.source, str):
-            return "".join(" " if code == SPACE else LETTERS[key[code]] for code in self.codes)
-        letters = {}
-        for character, code in dict(zip(self.source, self.codes.tolist(), strict=True)).items():
-            if 0 <= code < SPACE:
-                letter = LETTERS[key[code]]
-                letters[ord(character)] = letter.upper() if character.isupper() else letter
-        return self.source.translate(letters)
+        """The plaintext: a letter for each symbol, in the message's own layout."""
+        shown = dict(self.layout)
+        for item, symbols in self.enciphered.items():
+            letters = "".join(LETTERS[key[symbol]] for symbol in symbols)
+            if self.has_case:
+                letters += "".join(re.findall(ACCENT, item))
+            shown[item] = letters.capitalize() if self.has_case and item.isupper() else letters
+        return "".join(map(shown.__getitem__, self.source))
 
 
-def readings(text: str | Iterable[Hashable], known: Mapping[Any, str]) -> list[Cryptogram]:
-    """The message, parsed. One with accents has two readings, as only a to z may be enciphered.
-
-    In a string the letters are the symbols. In any other sequence every item but a blank is one.
-    """
-    if isinstance(text, bytes) or not isinstance(text, Iterable):
-        raise ValueError(f"Give a string or a sequence of symbols, not {type(text).__name__}.")
-    source = text if isinstance(text, str) else list(islice(text, LONGEST_MESSAGE + 1))
-    if len(source) > LONGEST_MESSAGE:
-        raise ValueError(f"The message is past the limit of {LONGEST_MESSAGE:,} characters.")
-    try:
-        items: dict[Any, None] = dict.fromkeys(source)
-    except TypeError as error:
-        raise ValueError(f"Symbols must be hashable, as numbers and names are: {error}.") from None
-
-    if not isinstance(source, str):
-        symbol_of = {i: i for i in items if not (isinstance(i, str) and not i.strip())}
-        return [_parse(source, symbol_of, {}, known.items())]
-    symbol_of = {c: _folded(c) for c in items if c.isalpha() and not _is_layout(c)}
-    silent = {c: _SILENT for c in items if unicodedata.category(c) in ("Mn", "Cf") or c.isalpha()}
-    pins = [(_folded(s) if isinstance(s, str) else s, letter) for s, letter in known.items()]
-    if strays := [s for s, _ in pins if not (isinstance(s, str) and len(s) == 1 and s.isalpha())]:
-        raise ValueError(
-            f"In a string the symbols are single letters, so {strays[0]!r} is not one."
-        )
-    parsed = [_parse(source, symbol_of, silent, pins)]
-    clear = {c: SIZE + LETTERS.index(s) for c, s in symbol_of.items() if s in LETTERS and c > "z"}
-    if 0 < len(clear) < len(symbol_of):
-        unaccented = {c: symbol for c, symbol in symbol_of.items() if c not in clear}
-        parsed.append(_parse(source, unaccented, silent | clear, pins))
-    return parsed
-
-
-def _folded(letter: str) -> str:
-    """A letter without its case and, if it is one of a to z, its accent."""
-    bare = without_accents(letter).lower()
-    return bare if bare.isascii() else letter.lower()
-
-
-def _is_layout(letter: str) -> bool:
-    """Whether it is a letter such as æ or ß, or a mark such as ª, that a cipher on a to z skips."""
-    name = unicodedata.name(letter, "")
-    return not _folded(letter).isascii() and any(
-        w in name for w in ("LATIN", "MODIFIER", "ORDINAL")
-    )
-
-
-def _parse(
+def parse(
     source: Sequence[Any],
-    symbol_of: Mapping[Any, Hashable],
-    other_codes: Mapping[Any, int],
+    symbols_of: Mapping[Any, Sequence[Hashable]],
+    layout: Mapping[Any, str],
     known: Iterable[tuple[Hashable, str]],
+    log_prior: float = 0.0,
+    has_case: bool = False,
+    joints: Collection[Any] = (),
 ) -> Cryptogram:
-    numbers = {symbol: i for i, symbol in enumerate(dict.fromkeys(symbol_of.values()))}
+    """Number the symbols in order of appearance, so that their names cannot sway the search."""
+    numbers = {s: i for i, s in enumerate(dict.fromkeys(chain.from_iterable(symbols_of.values())))}
     if not numbers:
-        raise ValueError("The message has no letters. Give any other symbols as a list.")
+        raise ValueError("The message has no letters or other symbols.")
     if len(numbers) > len(LETTERS):
         raise ValueError(
             f"The message has {len(numbers)} different symbols, and there are only 26 letters. "
-            "Do some differ only by a flag that ends a word? Replace each flag with a space."
+            "Do some differ only by a flag that ends a word? Replace each flag with a space. "
+            "Take out whatever else is not a symbol."
         )
     pins: dict[int, int] = {}
     for symbol, letter in known:
         if not (isinstance(letter, str) and letter.lower() in tuple(LETTERS)):
             raise ValueError(f"{symbol!r} must stand for one letter from a to z, not {letter!r}.")
-        if symbol not in numbers and (len(numbers) == len(LETTERS) or not isinstance(source, str)):
+        # A whole known key may name letters that this message happens not to use.
+        spare = has_case and len(numbers) < len(LETTERS) and _is_letter(symbol)
+        if symbol not in numbers and not spare:
             raise ValueError(
                 f"{symbol!r} is not in the message, whose symbols are {list(numbers)}."
             )
@@ -127,6 +113,22 @@ def _parse(
             raise ValueError(f"The known symbol {symbol!r} is given two letters.")
         if len(set(pins.values())) < len(pins):
             raise ValueError(f"Two known symbols are given the same letter, {letter!r}.")
-    code_of = {**other_codes, **{item: numbers[symbol] for item, symbol in symbol_of.items()}}
-    codes = np.array([code_of.get(item, SPACE) for item in source], dtype=np.intp)
-    return Cryptogram(source, tuple(numbers), codes, pins)
+    enciphered = {item: tuple(numbers[s] for s in symbols) for item, symbols in symbols_of.items()}
+    # More symbols can be fitted in more ways, so each key is less likely beforehand.
+    log_keys = np.log(len(LETTERS) - np.arange(len(pins), len(numbers))).sum()
+    return Cryptogram(
+        source, tuple(numbers), enciphered, layout, joints, pins, log_prior - log_keys, has_case
+    )
+
+
+def _is_letter(symbol: Hashable) -> bool:
+    return isinstance(symbol, str) and len(symbol) == 1 and symbol.isalpha()
+
+
+def _codes(layout: str) -> tuple[int, ...]:
+    """Letters that the cipher skipped still count. Accents and the like do not split a word."""
+    return tuple(
+        SIZE + LETTERS.index(c) if c in LETTERS else SPACE
+        for c in without_accents(without_invisibles(layout)).lower()
+        if c in LETTERS or unicodedata.category(c)[0] not in "LM"
+    )

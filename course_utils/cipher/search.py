@@ -5,6 +5,7 @@ They share a file because numba's cache does not notice a change in a function c
 
 import numpy as np
 from numba import njit
+from numpy.typing import ArrayLike
 
 from course_utils.cipher.alphabet import SIZE, SPACE
 from course_utils.cipher.language import Words
@@ -15,6 +16,13 @@ UNKNOWN_WORD = -3.0  # the log chance of a word that is not in the vocabulary
 UNKNOWN_STRETCH = -6.0  # the same, where no spaces mark it off
 CUT_WORD = -4.5  # the log chance that the message starts or stops inside a word
 HOPELESS = 12.0  # a swap that loses this much on letters is not worth scoring on words
+LONGEST_CUT = 20  # letters in a word that is cut from unspaced text
+TIE = 1e-6  # scores that are closer than this differ only by rounding
+
+
+def ranked(scores: ArrayLike) -> np.ndarray:
+    """Places from the best score down. Ties keep their order, whatever their last bits say."""
+    return np.argsort(-np.round(np.divide(scores, TIE)), kind="stable")
 
 
 @njit(cache=True)
@@ -92,6 +100,32 @@ def unspaced_word_score(text: np.ndarray, each: np.ndarray, words: Words) -> flo
         if in_stretch > best[i + 1]:
             best[i + 1], last_word[i + 1] = in_stretch, unknown
     return max(best[-1], in_stretch - UNKNOWN_STRETCH + CUT_WORD)
+
+
+@njit(cache=True)
+def word_starts(text: np.ndarray, words: Words) -> np.ndarray:
+    """Cut unspaced text into words: the one that ends before place i is text[result[i] : i].
+
+    An unknown word is judged by its spelling. That is too slow for the search, but cuts better.
+    """
+    unknown, contexts = len(words.alone), len(words.spelling) // SIZE
+    best, starts = np.full(len(text) + 1, -np.inf), np.zeros(len(text) + 1, np.intp)
+    last_word = np.full(len(text) + 1, unknown)
+    best[0] = 0.0
+    for i in range(len(text)):
+        node, code, spelling = 0, contexts - 1, words.fall_back[last_word[i]] + UNKNOWN_WORD
+        for j in range(i, min(i + LONGEST_CUT, len(text))):
+            code = code % contexts * SIZE + text[j]
+            spelling += words.spelling[code]
+            node = words.trie[node, text[j]] if node >= 0 else -1
+            word = words.trie[node, SPACE] if node >= 0 else -1
+            if word >= 0:
+                score = _pair_score(words, last_word[i], word)
+            else:
+                word, score = unknown, spelling + words.spelling[code % contexts * SIZE + SPACE]
+            if best[i] + score > best[j + 1] + TIE:
+                best[j + 1], last_word[j + 1], starts[j + 1] = best[i] + score, word, i
+    return starts
 
 
 @njit(cache=True)

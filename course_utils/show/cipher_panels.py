@@ -1,7 +1,7 @@
 """Panels in which the reader watches a cipher fall, helps it along, or brings one."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from html import escape
 from itertools import accumulate
@@ -17,13 +17,7 @@ from course_utils.show.views import Markup, View, message, stack
 FRAMES, ATTACK_STEPS = 40, 4000
 HOUND = "The Hound of the Baskervilles"
 FETCH = "To download it, run this line in a new cell, then press the button again:"
-SPLITTERS: dict[str, Callable[[str], str | list[str]]] = {
-    "letters": str,
-    "any characters but spaces": list,
-    "spaced apart, with / between words": lambda text: [
-        " " if item == "/" else item for item in re.findall(r"/|[^\s/]+", text)
-    ],
-}
+NO_AGREEMENT = "Separate runs did not agree, so a better reading may exist. More text would help."
 
 
 class Player(widgets.VBox):
@@ -189,15 +183,15 @@ class Inbox(_Desk):
     def __init__(self, text: str) -> None:
         super().__init__("Crack it")
         self.text = widgets.Textarea(text, rows=4, layout={"width": "95%"})
-        self.symbols = choice("The symbols are", SPLITTERS)
-        self.children = [self.text, row(self.symbols, self.go), self.screen]
+        self.children = [self.text, row(self.go), self.screen]
 
     def work(self) -> View:
-        if self.symbols.value is str and not cipher.simplify(self.text.value):
-            return message("There are no letters here. For other symbols, use the menu above.")
-        solution = cipher.solve(self.symbols.value(self.text.value))
+        solution = cipher.solve(self.text.value)
+        texts = {"Reading": solution.plaintext}
+        if solution.words != cipher.simplify(solution.plaintext):
+            texts["With word breaks"] = solution.words
         return stack(
-            _texts({"Reading": solution.plaintext}),
+            _texts(texts, "" if solution.agreed else NO_AGREEMENT),
             ciphers.confidence(solution.key, solution.confidence),
         )
 

@@ -1,12 +1,12 @@
 import textwrap
 import unicodedata
-from itertools import permutations
+from itertools import accumulate, permutations
 
 import numpy as np
 import pytest
 
-from course_utils import cipher
-from course_utils.cipher import cribs, solver
+from course_utils import cipher, paths
+from course_utils.cipher import attack, cribs, search
 
 PLAIN = (
     "the keeper of the light had not been seen for three days and when we rowed out to the rock "
@@ -46,8 +46,10 @@ def test_accents_on_enciphered_letters(form):
     assert bare(found) == bare(MESSY)
 
 
-def test_accented_letters_that_the_cipher_skipped():
-    assert cipher.solve(cipher.substitute(MESSY, cipher.random_key(0))).plaintext == MESSY
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_accented_letters_that_the_cipher_skipped(form):
+    secret = unicodedata.normalize(form, cipher.substitute(MESSY, cipher.random_key(0)))
+    assert cipher.solve(secret).plaintext == unicodedata.normalize(form, MESSY)
 
 
 @pytest.mark.parametrize(
@@ -73,6 +75,46 @@ def test_symbols_that_are_not_letters(symbol):
     assert cipher.solve(secret).plaintext == PLAIN
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_the_search_goes_on_until_runs_agree(seed):
+    plain = "enemy convoy sighted north of the harbour send two submarines at dawn"
+    fives = " ".join(textwrap.wrap(plain.replace(" ", ""), 5))
+    found = cipher.solve(cipher.encipher(fives, seed), rng=seed)
+    assert found.agreed
+    assert found.score >= cipher.score(fives)
+    # War and Peace has neither word with a b, so that one letter is beyond the model.
+    assert found.plaintext.replace("p", "b") == fives
+    assert found.words.startswith("enemy convoy sighted north of the ")
+    assert found.words.endswith(" at dawn")
+
+
+def test_runs_that_never_agree_stop_at_the_budget_and_say_so(monkeypatch):
+    monkeypatch.setattr(attack, "MORE_ROUNDS", 1)
+    found = cipher.solve(np.random.default_rng(0).integers(26, size=120))
+    assert not found.agreed
+    assert "did not agree" in repr(found)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_unspaced_reading_comes_with_its_word_breaks(seed):
+    found = cipher.solve(cipher.encipher(UNSPACED.upper(), seed), rng=seed)
+    assert found.words == PLAIN
+    assert PLAIN in repr(found)
+
+
+def test_word_breaks_in_a_story_that_the_model_never_saw():
+    def placed(words):
+        return set(zip(accumulate(map(len, words)), words, strict=True))
+
+    words = cipher.simplify((paths.DATA / "mystery.txt").read_text(encoding="utf-8")).split()
+    found = cipher.solve("".join(words), {c: c for c in cipher.LETTERS}).words.split()
+    assert len(placed(found) & placed(words)) > 0.93 * len(words)
+
+
+def test_the_last_bits_of_a_score_break_no_tie():
+    assert search.ranked([-2.0, -1.0, -1.0 + 1e-13, -3.0]).tolist() == [1, 2, 0, 3]
+
+
 def test_an_array_of_numbers():
     assert cipher.solve(cipher.encode(cipher.encipher(UNSPACED, 2))).plaintext == UNSPACED
 
@@ -83,7 +125,8 @@ def test_a_letter_used_once_in_a_long_message_is_found():
 
 
 @pytest.mark.parametrize("text", ["x", "xx", "x y", "q" * 2000, cipher.LETTERS])
-def test_messages_with_nothing_to_go_on(text):
+def test_messages_with_nothing_to_go_on(text, monkeypatch):
+    monkeypatch.setattr(attack, "MORE_ROUNDS", 1)
     found = cipher.solve(text)
     assert len(found.plaintext) == len(text)
     assert np.isfinite(found.score)
@@ -104,7 +147,7 @@ def test_beliefs_match_enumeration():
     spare = sorted(set(cipher.LETTERS) - set(known))
     pairs = list(permutations(spare, 2))
     scores = np.array([cipher.score(f"the {x}ost is {y}ere") for x, y in pairs])
-    weights = np.exp((scores - scores.max()) / solver.DOUBT)
+    weights = np.exp((scores - scores.max()) / attack.DOUBT)
     exact = np.bincount([cipher.LETTERS.index(x) for x, _ in pairs], weights, 26) / weights.sum()
     found = cipher.solve("the xost is yere", known)
     assert exact.max() < 0.95
@@ -123,12 +166,13 @@ def test_cribs_guess_a_word_from_its_shape():
     [
         (list(range(27)), None, "27 different symbols.*flag"),
         ("", None, "no letters"),
-        ("12 34!", None, "no letters"),
+        ("12 34!", None, "no letters.*list"),
+        (" \n\xad", None, "no letters"),
         ([" "], None, "no letters"),
         ("abc", {"a": "e", "b": "E"}, "same letter"),
         ("abc", {"a": "e", "A": "t"}, "two letters"),
         ("abc", {"a": "th"}, "one letter"),
-        ("abc", {"ab": "t"}, "single letters"),
+        ("abc", {"ab": "t"}, "not in the message"),
         ([1, 2], {3: "t"}, "not in the message"),
         ([[1], [2]], None, "hashable"),
         (b"abc", None, "not bytes"),

@@ -2,11 +2,13 @@ import pooch
 import pytest
 
 from course_utils import cipher, paths
-from course_utils.cipher import story
+from course_utils.cipher import attack, story
 from course_utils.show import cipher_panels as panels
 
 MYSTERY = (paths.DATA / "mystery.txt").read_text(encoding="utf-8")
 NOTE = "the whole village had agreed that the dead had come for him in the middle of the night"
+PROSE = NOTE.replace("him", "him,") + "."
+LINES = NOTE[:28], NOTE[29:]
 
 
 @pytest.fixture
@@ -72,22 +74,36 @@ def test_a_bad_guess_is_explained(guesses, words):
     assert words in panels.consultation(cipher.encipher(truth, 0), truth, guesses).still.alt
 
 
+def numbers(text, joint, gap):
+    return gap.join(joint.join(str(ord(c)) for c in word) for word in text.split())
+
+
 @pytest.mark.parametrize(
-    ("kind", "text"),
+    ("text", "reading"),
     [
-        (0, cipher.encipher(NOTE, 0)),
-        (1, "".join(c if c == " " else chr(0x1F300 + ord(c)) for c in NOTE)),
-        (2, "/".join(" ".join(str(ord(c)) for c in word) for word in NOTE.split())),
+        (cipher.encipher(NOTE, 0), NOTE),
+        ("".join(chr(0x1F300 + ord(c)) if c.isalpha() else c for c in PROSE), PROSE),
+        (numbers(NOTE, " ", "/"), NOTE),
+        (numbers(NOTE, "-", " "), NOTE),
+        ("\n".join(numbers(line, " ", " / ") for line in LINES), "\n".join(LINES)),
     ],
+    ids=["letters", "signs with punctuation", "slashes", "hyphens", "lines"],
 )
-def test_the_inbox_reads_each_kind_of_symbol(kind, text):
-    desk = panels.Inbox(text)
-    desk.symbols.index = kind
-    assert NOTE in desk.press().alt
+def test_the_inbox_reads_each_kind_of_symbol(text, reading):
+    shown = panels.inbox(text).still.alt
+    assert shown.startswith(f"Reading: {reading}\n")
+    assert "word breaks" not in shown
 
 
-def test_numbers_pasted_as_letters_are_sent_to_the_menu():
-    assert "use the menu" in panels.inbox("20 8 5 / 5 14 4").still.alt
+def test_the_inbox_offers_word_breaks_for_unspaced_text():
+    secret = cipher.encipher(NOTE.replace(" ", ""), 0)
+    assert f"With word breaks: {NOTE}" in panels.inbox(secret).still.alt
+
+
+def test_the_inbox_says_when_runs_do_not_agree(monkeypatch):
+    monkeypatch.setattr(attack, "MORE_ROUNDS", 0)
+    noise = "".join(map(cipher.random_key, range(4)))
+    assert panels.NO_AGREEMENT in panels.inbox(noise).still.alt
 
 
 def test_pasted_markup_stays_text():

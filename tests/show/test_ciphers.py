@@ -68,7 +68,7 @@ def test_accuracy_has_a_panel_with_spaces_and_one_without():
 def test_the_verdict_marks_each_figure_and_draws_its_confidence():
     beliefs = np.zeros((2, 26))
     beliefs[0, 0], beliefs[1, 19] = 1, 0.25
-    solution = cipher.Solution("at a", {"x": "a", "y": "t"}, 0.0, beliefs, True)
+    solution = cipher.Solution("at a", {"x": "a", "y": "t"}, 0.0, beliefs, True, "at a", True)
     drawn = ciphers.verdict("xy x", solution, "an a")
     axes = drawn.figure.axes[0]
     assert drawn.alt.startswith("2 of 3 right")
