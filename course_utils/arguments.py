@@ -9,6 +9,13 @@ from typing import Any
 _NAMES_LISTED = 40
 
 
+class InputError(ValueError):
+    """The reader's own input cannot be used, and the message says why.
+
+    A panel shows this as a refusal. Any other error in one, a plain ValueError too, is a bug.
+    """
+
+
 def check_count(what: str, count: object, least: int = 0) -> None:
     if not isinstance(count, Integral) or int(count) < least:
         raise ValueError(f"{what} must be a whole number, {least} or more, not {count!r}.")

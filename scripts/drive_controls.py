@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from copy import deepcopy
-from datetime import UTC, datetime
 from itertools import combinations, product
 from pathlib import Path
 from time import perf_counter
@@ -14,12 +13,21 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from course_utils.show.controls import Drawing
+from course_utils.show.fields import Line, Upload
+from course_utils.show.page import Unseen
 
 AWKWARD_TEXTS = ("", " ", "<b>$\\frac{$ & “é” 🎃</b>", "a" * 5000)
 AWKWARD_FILES = {"empty.mid": b"", "<b>noise.xml": bytes(range(256))}
 MOST_OPTIONS = 12  # a longer list is sampled evenly, ends included
 
-_PASSIVE = (widgets.Box, widgets.HTML, widgets.Label, widgets.IntProgress, widgets.FloatProgress)
+_PASSIVE: tuple[type, ...] = (
+    widgets.Box,
+    widgets.HTML,
+    widgets.Label,
+    widgets.IntProgress,
+    widgets.FloatProgress,
+)
+_PASSIVE += (Unseen,)
 _SLIDERS = (widgets.IntSlider, widgets.FloatSlider, widgets.SelectionSlider)
 _created: list[widgets.Widget] = []
 
@@ -57,9 +65,13 @@ def drive(created: list[widgets.Widget]) -> list[dict[str, Any]]:
     for panel in (widget for widget in shown if widget not in nested):
         controls = list(_controls_in(panel))
         buttons = [control for control in controls if isinstance(control, widgets.Button)]
-        inputs = [control for control in controls if control not in buttons]
+        uploads = [control for control in controls if isinstance(control, Upload)]
+        inputs = [control for control in controls if control not in buttons + uploads]
         seconds: dict[widgets.Widget, list[float]] = {control: [] for control in controls}
         _press(buttons)
+        for upload, file in product(uploads, AWKWARD_FILES.items()):
+            upload.choose(*file)
+            _press(buttons)
         for control in inputs:
             start = _current(control)
             for setting in extremes(control):
@@ -90,9 +102,7 @@ def extremes(control: widgets.Widget) -> list[Setting]:
         spread = {round(last * i / (MOST_OPTIONS - 1)) for i in range(MOST_OPTIONS)}
         return [{"index": index} for index in sorted(spread)] if control.options else [{}]
     values: tuple[Any, ...]
-    if isinstance(control, widgets.FileUpload):
-        values = (*(_upload(name, content) for name, content in AWKWARD_FILES.items()), ())
-    elif isinstance(control, widgets.Text | widgets.Textarea):
+    if isinstance(control, widgets.Text | widgets.Textarea | Line):
         values = AWKWARD_TEXTS
     elif isinstance(control, widgets.Checkbox | widgets.ToggleButton):
         values = (False, True)
@@ -120,6 +130,8 @@ def _apply(control: widgets.Widget, setting: Setting, seconds: list[float]) -> N
     started = perf_counter()
     for name, value in setting.items():
         setattr(control, name, value)
+    if isinstance(control, Line):
+        control.enter(control.value)
     seconds.append(perf_counter() - started)
 
 
@@ -127,9 +139,3 @@ def _press(buttons: list[widgets.Button]) -> None:
     for button in buttons:
         if not button.disabled:
             button.click()
-
-
-def _upload(name: str, content: bytes) -> tuple[dict[str, Any]]:
-    modified = datetime.fromtimestamp(0, UTC)
-    details = {"name": name, "type": "", "size": len(content), "last_modified": modified}
-    return ({**details, "content": memoryview(content)},)

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser, Locator, Page, ViewportSize, expect, sync_playwright
 
-PATIENCE_MS = 180_000
+PATIENCE_MS = 60_000
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},  # keeps every cell in the page
@@ -37,6 +37,9 @@ class Lab:
     def open(self, number: str) -> None:
         (lesson,) = self.server.folder.glob(f"{number}_*.ipynb")
         self.page.goto(f"{self.server.url}lab/tree/{lesson.name}?reset&token={self.server.token}")
+        self._wait_for_kernel()
+
+    def _wait_for_kernel(self) -> None:
         self.page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
             " === 'idle'"
@@ -49,6 +52,25 @@ class Lab:
         self.command("notebook:run-all-cells")
         expect(self.page.locator(".jp-InputPrompt", has_text="*")).to_have_count(0)
         expect(self.page.locator("[data-mime-type$='jupyter.stderr']")).to_have_count(0)
+
+    def restart(self) -> None:
+        """Restart the kernel, and wait until it is ready."""
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        self._wait_for_kernel()
+
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """Wait until what is done inside has saved the notebook."""
+        with self.page.expect_response(
+            lambda reply: reply.request.method == "PUT" and "/api/contents/" in reply.url
+        ):
+            yield
+
+    def upload(self, button: Locator, name: str, content: bytes) -> None:
+        """Press an Upload button, and choose a file."""
+        with self.page.expect_file_chooser() as chooser:
+            button.click()
+        chooser.value.set_files({"name": name, "mimeType": "", "buffer": content})
 
     def drag(self, handle: Locator, pixels: int) -> None:
         """Move a slider's handle to `pixels` right of where its left edge was."""

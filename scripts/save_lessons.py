@@ -8,9 +8,8 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from course_utils.lab_extension import WIDGET_VIEW
 from scripts.execution import execute, named_lessons, read
-
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 def strip_session(notebook: NotebookNode) -> None:

@@ -62,11 +62,7 @@ function mark({ line, tag }, name, on) {
 function render({ model, el }) {
   el.innerHTML = `<div class="arrow-editor"><svg viewBox="50 0 540 495"></svg><div>
     <form hidden><label><span></span> <input size="7" maxlength="12"></label>
-    <button>Set</button></form><p role="status"></p>
-    <label>To keep your arrows in the notebook, paste this over the cell's first line:
-    <textarea readonly rows="3"></textarea></label></div></div>`;
-  const code = el.querySelector("textarea");
-  code.onfocus = code.onclick = () => code.select();
+    <button>Set</button></form><p role="status"></p></div></div>`;
   const [svg, form, prompt, input, notice] = ["svg", "form", "span", "input", "p"].map((name) =>
     el.querySelector(name),
   );
@@ -113,7 +109,6 @@ function render({ model, el }) {
       tag.setAttribute("aria-label", `From ${from.name} to ${to.name}: ${text}`);
     }
     notice.textContent = model.get("notice");
-    code.value = model.get("code");
   }
 
   for (const arrow of arrows) {
@@ -134,9 +129,6 @@ function render({ model, el }) {
       choose(arrow);
     };
   }
-  // Otherwise JupyterLab takes Enter, and letters such as "d d", as commands for the cell.
-  el.setAttribute("data-lm-suppress-shortcuts", "true");
-  el.onkeydown = (event) => event.stopPropagation();
   input.onchange = commit;
   form.onsubmit = (event) => {
     event.preventDefault();
@@ -145,7 +137,6 @@ function render({ model, el }) {
   };
   model.on("change:labels", redraw);
   model.on("change:notice", redraw);
-  model.on("change:code", redraw);
   model.on("change:value", () => {
     if (chosen && document.activeElement !== input) input.value = typed(chosen);
   });

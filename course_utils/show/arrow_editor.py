@@ -1,6 +1,5 @@
 """A chain that the reader builds by clicking its arrows and typing their probabilities."""
 
-import json
 import re
 from collections.abc import Mapping
 from fractions import Fraction
@@ -34,7 +33,6 @@ class ArrowEditor(Drawing):
     colours = traitlets.List(list(COLOURS)).tag(sync=True)
     labels = traitlets.Dict().tag(sync=True)
     notice = traitlets.Unicode().tag(sync=True)
-    code = traitlets.Unicode().tag(sync=True)  # a line that rebuilds these arrows
 
     def __init__(self) -> None:
         super().__init__()
@@ -74,21 +72,14 @@ class ArrowEditor(Drawing):
                 problems.append(str(error))
         self.labels = labels
         self.notice = "\n\n".join(problems) or _INSTRUCTIONS
-        typed = {arrow: text for arrow, text in sorted(self.value.items()) if text.strip()}
-        self.code = f"editor = open_editor({json.dumps(typed, ensure_ascii=False)})"
-
-
-_latest: dict[str, ArrowEditor] = {}  # keyed by the arrows that each was opened with
 
 
 def open_editor(arrows: Mapping[str, object]) -> ArrowEditor:
-    """An editor that starts from `arrows`. The same call again keeps what was typed since."""
+    """An editor that starts from `arrows`."""
     if not isinstance(arrows, Mapping):
         raise ValueError('Give the arrows as a dictionary, such as {"AB": "1/2"}, or {} for none.')
-    # Always a new widget: the last one still has the last panel's soloist listening to it.
-    editor, call = ArrowEditor(), repr(arrows)
-    editor.value = dict(_latest[call].value if call in _latest else arrows)
-    _latest[call] = editor
+    editor = ArrowEditor()
+    editor.value = dict(arrows)
     return editor
 
 

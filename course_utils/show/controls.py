@@ -2,14 +2,23 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import anywidget
 import ipywidgets as widgets
+import traitlets
 
-from course_utils.show.views import Bundle, View, message
+from course_utils.lab_extension import MARK
+from course_utils.show.page import Page, keep
+from course_utils.show.screen import Screen
+from course_utils.show.views import Bundle, View
 
 _LABELLED = {"style": {"description_width": "initial"}}
+_ASLEEP = (
+    '<p class="course-asleep"><em>▶ This is a picture of a control panel. '
+    "To wake it, choose Run ▸ Run All Cells.</em></p>"
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -20,31 +29,33 @@ class Panel:
     still: View
 
     def _repr_mimebundle_(self, **_: Any) -> Bundle:
+        Page()
+        live = self.widget.add_class("course-panel")
         data, metadata = self.still._repr_mimebundle_()
-        text = f"{self.still.alt}\nRun this cell to use its controls."
-        return {**self.widget._repr_mimebundle_(), **data, "text/plain": text}, metadata
+        data["text/html"] = _ASLEEP + self.still.html
+        data["text/plain"] = f"{self.still.alt}\nRun this cell to use its controls."
+        return {**widgets.Widget._repr_mimebundle_(live), **data}, {**metadata, MARK: {}}
 
 
 class Drawing(anywidget.AnyWidget):
     """A control that the reader clicks or draws on. Give it a `value` trait to `explore` it."""
+
+    opened_with: Any = None  # its value when it was first explored
 
     def extremes(self) -> list[dict[str, Any]]:
         """Trait settings at the edge of what a reader can reach. The tests try each."""
         raise NotImplementedError
 
 
-class Screen(widgets.HTML):
-    """The part of a panel that shows the current view."""
+class Menu(widgets.Dropdown):
+    """A drop-down list in which None can be an option's value."""
 
-    def show(self, draw: Callable[[], View]) -> View:
-        try:
-            view = draw()
-        except Exception as error:
-            # Jupyter only logs a callback's error, and the old view would pass for the new one.
-            self.value = message(f"{type(error).__name__}: {error}").html
-            raise
-        self.value = view.html
-        return view
+    @traitlets.observe("value")
+    def _propagate_value(self, change: Any) -> None:
+        if change.new is None and None in self._options_values:
+            self.index = self._options_values.index(None)
+        else:
+            widgets.Dropdown._propagate_value(self, change)
 
 
 def row(*controls: widgets.Widget) -> widgets.HBox:
@@ -53,29 +64,47 @@ def row(*controls: widgets.Widget) -> widgets.HBox:
 
 
 def explore(draw: Callable[..., View], **controls: widgets.Widget) -> Panel:
-    """Show `draw(name=control.value, ...)`, and draw it again when a control changes."""
+    """Show `draw(name=control.value, ...)`, and draw it again when a control changes.
+
+    What the reader draws with the mouse is kept in the notebook.
+    """
     screen = Screen()
 
     def redraw(_: object = None) -> View:
         return screen.show(lambda: draw(**{name: c.value for name, c in controls.items()}))
 
-    for control in controls.values():
+    still = redraw()  # before any work is restored, so that the saved output never depends on it
+    for name, control in controls.items():
         control.observe(redraw, names="value")
-    return Panel(widgets.VBox([row(*controls.values()), screen]), still=redraw())
+        if isinstance(control, Drawing):
+            if control.opened_with is None:
+                control.opened_with = control.value
+            keep(control, name, control.opened_with)
+    return Panel(widgets.VBox([row(*controls.values()), screen]), still)
 
 
 def slider(label: str, low: float, high: float, value: float, step: float = 1) -> widgets.Widget:
     """A slider over integers if every number given is one, and over floats otherwise."""
     whole = all(isinstance(number, int) for number in (low, high, value, step))
-    kind = widgets.IntSlider if whole else widgets.FloatSlider
-    return kind(value, min=low, max=high, step=step, description=label, layout=_wide(), **_LABELLED)
+    digits = max(2, *(-int(Decimal(f"{x:.10g}").as_tuple().exponent) for x in (low, step)))
+    options = {"min": low, "max": high, "step": step, "description": label, "layout": _wide()}
+    if whole:
+        return widgets.IntSlider(value, **options, **_LABELLED)
+    return _FloatSlider(value, readout_format=f".{digits}f", **options, **_LABELLED)
+
+
+class _FloatSlider(widgets.FloatSlider):
+    @traitlets.validate("value")
+    def _validate_value(self, proposal: Any) -> float:
+        """A typed number keeps only the digits that the readout shows."""
+        return min(max(float(format(proposal.value, self.readout_format)), self.min), self.max)
 
 
 def ladder(label: str, options: Iterable[Any], value: Any) -> widgets.Widget:
     """A slider over listed values, such as 10, 100 and 1000."""
     return widgets.SelectionSlider(
         options=list(options), value=value, description=label, layout=_wide(), **_LABELLED
-    )
+    ).add_class("course-ladder")
 
 
 def choice(
@@ -84,7 +113,7 @@ def choice(
     """A drop-down list of values, or of labels mapped to values. It starts on the first."""
     listed = list(options.items() if isinstance(options, Mapping) else options)
     start = {} if value is None else {"value": value}
-    return widgets.Dropdown(
+    return Menu(
         options=listed, description=label, layout={"width": "max-content"}, **start, **_LABELLED
     )
 

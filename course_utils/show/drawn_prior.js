@@ -28,7 +28,6 @@ function render({ model, el }) {
       "cursor:crosshair;touch-action:none;user-select:none",
   );
   Object.assign(pad, { tabIndex: 0, role: "slider", ariaLabel: "Height of the prior" });
-  pad.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrow keys for itself
   const bars = heights.map(() => add(pad, "div", "flex:1;margin:0 1px;min-height:2px"));
   const scale = add(frame, "div", "display:flex;justify-content:space-between");
   for (const tick of ["0", "θ = 0.5", "1"]) add(scale, "span", "", tick);
@@ -80,7 +79,6 @@ function render({ model, el }) {
     const move = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
     if (!(event.key in move)) return;
     event.preventDefault();
-    event.stopPropagation();
     const [across, up] = move[event.key];
     cursor = clamp(cursor + across, 0, last);
     if (up) heights[cursor] = clamp(Number((heights[cursor] + up * KEY_STEP).toFixed(2)), 0, 1);

@@ -8,7 +8,7 @@ import traitlets
 from course_utils import grid
 from course_utils.show import grids
 from course_utils.show.controls import Drawing, Panel, explore, slider
-from course_utils.show.views import View, message
+from course_utils.show.views import View
 
 AXIS = grid.Axis(0, 1, cells=50)
 
@@ -26,10 +26,7 @@ class Sketchpad(Drawing):
 
 
 def posterior_view(heights: list[float], successes: int, failures: int) -> View:
-    try:
-        prior = grid.prior(heights, theta=AXIS)
-    except ValueError as error:
-        return message(str(error))
+    prior = grid.prior(heights, theta=AXIS)
     trials = successes + failures
     posterior = grid.update(prior, grid.binomial(successes, trials))
     title = f"After {successes} out of {trials}: mean {posterior.mean():.2f}, "

@@ -3,7 +3,6 @@
 function render({ model, el }) {
   const frame = el.appendChild(document.createElement("div"));
   frame.className = "node-board";
-  frame.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes Enter for itself
   const image = frame.appendChild(document.createElement("img"));
 
   const buttons = Object.entries(model.get("boxes")).map(([name, box]) => {

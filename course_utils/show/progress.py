@@ -2,7 +2,11 @@
 
 from collections.abc import Callable
 
+from IPython.display import display
 from tqdm.auto import tqdm
+from tqdm.notebook import tqdm_notebook
+
+from course_utils.lab_extension import MARK
 
 
 def progress_bar(label: str = "Fitting") -> Callable[[int, int], None]:
@@ -12,12 +16,22 @@ def progress_bar(label: str = "Fitting") -> Callable[[int, int], None]:
     def report(done: int, most: int) -> None:
         nonlocal bar
         if bar is None or done < bar.n or most != bar.total:  # or the last fit was interrupted
-            # A saved notebook keeps the bar's first text, so that holds no count and no clock.
-            bar = tqdm(total=most, desc=label, bar_format="{desc} (progress bar)", miniters=1)
-            bar.bar_format = "{l_bar}{bar}| {elapsed}"  # no forecast: a fit may converge early
+            bar = _new_bar(label, most)
         bar.update(done - bar.n)
         if done >= most:
             bar.close()
             bar = None
 
     return report
+
+
+def _new_bar(label: str, most: int) -> tqdm:
+    # A saved notebook keeps the bar's first text, so that holds no count and no clock.
+    options = {"total": most, "desc": label, "bar_format": "{desc} (progress bar)", "miniters": 1}
+    if issubclass(tqdm, tqdm_notebook):
+        bar = tqdm(display=False, **options)
+        display(bar.container, metadata={MARK: {}})
+    else:
+        bar = tqdm(**options)
+    bar.bar_format = "{l_bar}{bar}| {elapsed}"  # no forecast: a fit may converge early
+    return bar

@@ -11,6 +11,8 @@ from course_utils._support.html import as_text
 
 Bundle = tuple[dict[str, Any], dict[str, Any]]  # Jupyter's (data, metadata), keyed by MIME type
 
+_LONGEST_REASON = 600
+
 
 def data_uri(content: bytes, mime_type: str) -> str:
     return f"data:{mime_type};base64,{b64encode(content).decode()}"
@@ -57,6 +59,24 @@ View = Picture | Markup
 def message(text: str) -> Markup:
     """Plain text, shown as typed."""
     return Markup(f'<p style="white-space:pre-wrap;line-height:1.4">{as_text(text)}</p>', text)
+
+
+def refusal(reason: str, note: str = "") -> Markup:
+    """Why the reader's input cannot be used. A reason that quotes much of a file is cut short."""
+    reason = reason if len(reason) <= _LONGEST_REASON else reason[:_LONGEST_REASON] + " …"
+    style = "border-left:4px solid #D55E00;padding:4px 12px;white-space:pre-wrap;line-height:1.4"
+    style += ";overflow-wrap:anywhere"
+    text = f"{reason}\n{note}".strip()
+    return Markup(
+        f'<div class="course-refusal" style="{style}"><b>✗</b> {as_text(text)}</div>', text
+    )
+
+
+def download_link(text: str, file_name: str, content: bytes, mime_type: str) -> str:
+    """The link carries the file, so it reaches the reader's own machine from Binder too."""
+    uri = data_uri(content, mime_type)
+    style = "color:var(--jp-content-link-color);text-decoration:underline"
+    return f'<a download="{escape(file_name)}" href="{uri}" style="{style}">{as_text(text)}</a>'
 
 
 def stack(*views: View) -> Markup:

@@ -60,18 +60,3 @@ def test_clicked_arrows_reach_the_soloist_and_the_check(lab, tmp_path):
     assert cell.locator("audio").evaluate("player => player.duration") == pytest.approx(10, abs=0.5)
     cell.screenshot(path=tmp_path / "editor.png")
     assert cell.locator(".jp-OutputArea").bounding_box()["height"] < 600
-
-    line = cell.locator("textarea").input_value()
-    assert line.startswith('editor = open_editor({"AB": "1/2", "AC": "0.5",')
-    lab.run_all()
-    expect(arrow("CC")).to_have_text("1/8")
-    expect(lab.cell("check.motif_chain(editor)")).to_contain_text("Correct.")
-
-    cell.locator(".cm-line").first.click()
-    keyboard.press("Home")
-    keyboard.press("Shift+End")
-    keyboard.insert_text(line)
-    lab.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
-    lab.run_all()
-    expect(arrow("CC")).to_have_text("1/8")
-    expect(lab.cell("check.motif_chain(editor)")).to_contain_text("Correct.")

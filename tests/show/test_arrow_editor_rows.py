@@ -14,16 +14,8 @@ def test_it_starts_with_every_loop_at_one():
     assert (ArrowEditor().matrix() == np.eye(5)).all()
 
 
-def test_opening_again_keeps_what_was_typed_and_other_arrows_start_afresh():
-    open_editor({"AB": "1/7"}).value = {"DE": "3/4"}
-    assert open_editor({"AB": "1/7"}).value == {"DE": "3/4"}
-    assert open_editor({"AB": "2/7"}).value == {"AB": "2/7"}
-
-
-def test_the_line_to_paste_rebuilds_the_arrows_whatever_was_typed():
-    names = {"open_editor": open_editor}
-    exec(editor_with(CB="3 / 8", AB='"½\\', DE="").code, names)
-    assert names["editor"].value == {"CB": "3 / 8", "AB": '"½\\'}
+def test_an_editor_opens_with_the_arrows_given():
+    assert open_editor({"AB": 0.25}).matrix()[0].tolist() == [0.75, 0.25, 0, 0, 0]
 
 
 def test_the_loop_takes_what_is_left():

@@ -1,0 +1,111 @@
+"""The one kind of panel that works on the reader's own text and files."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as widgets
+
+from course_utils._support import files
+from course_utils.arguments import InputError
+from course_utils.show.controls import Panel, button, row
+from course_utils.show.fields import Line, Upload
+from course_utils.show.screen import Screen
+from course_utils.show.views import Bundle, View
+
+Action = Callable[[], View | None]  # it gives the new view, or None to keep the one on show
+
+
+class Desk(widgets.VBox):
+    """Subclasses make their controls with these methods, and list them in `children`.
+
+    An action should change nothing until it can no longer be refused, so that a refusal leaves
+    the desk as it was.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.screen = Screen()
+        self._refilling = False
+
+    def attempt(self, action: Action) -> View:
+        """Do something for the reader, and show its view or its refusal."""
+        self.screen.wait()
+        return self.screen.show(action)
+
+    def button(self, label: str, action: Action) -> widgets.Button:
+        """A button that attempts `action`."""
+        return button(label, lambda: self.attempt(action))
+
+    def line(self, label: str, action: Action, **options: Any) -> Line:
+        """A line of text in which Enter attempts `action`."""
+        return Line(label, lambda: self.attempt(action), **options)
+
+    def watch(self, action: Action, *controls: widgets.Widget) -> None:
+        """Attempt `action` whenever the reader changes one of these."""
+        self._on_change(lambda: self.attempt(action), controls)
+
+    def outdated_by(self, advice: str, *controls: widgets.Widget) -> None:
+        """Changing one of these leaves the view out of date, until the reader does as advised."""
+        self._on_change(lambda: self.screen.outdate(advice), controls)
+
+    def refill(self, menu: widgets.Dropdown, options: Iterable[str], index: int | None = 0) -> None:
+        """Set a menu, without that counting as the reader's change."""
+        self._refilling = True
+        try:
+            menu.options = list(options)
+            menu.index = index if menu.options else None
+        finally:
+            self._refilling = False
+
+    def _repr_mimebundle_(self, **_: Any) -> Bundle:
+        return Panel(self, self.still())._repr_mimebundle_()
+
+    def still(self) -> View:
+        """What stands in for the desk in a saved notebook."""
+        return self.screen.view or self.screen.show(lambda: None)
+
+    def _on_change(self, react: Callable[[], object], controls: Iterable[widgets.Widget]) -> None:
+        for control in controls:
+            trait = "index" if control.has_trait("index") else "value"
+            control.observe(lambda _: None if self._refilling else react(), names=trait)
+
+
+class FileBox(widgets.VBox):
+    """Upload a file or type its path. Either way, `desk` attempts `open_file(content, name)`.
+
+    Choosing the file again, or pressing Enter again, reads it afresh.
+    """
+
+    def __init__(
+        self,
+        desk: Desk,
+        open_file: Callable[[bytes, str], View | None],
+        *,
+        label: str,
+        suffixes: Iterable[str],
+        example: str,
+        most_bytes: int,
+    ) -> None:
+        self._open_file, self._most_bytes = open_file, most_bytes
+        self.upload = Upload(
+            f"{label} (up to {files.in_words(most_bytes)})",
+            ",".join(suffixes),
+            most_bytes,
+            lambda *file: desk.attempt(lambda: self._open_upload(*file)),
+        )
+        self.path = desk.line("or its path", self._open_path, placeholder=f"{example}, then Enter")
+        super().__init__([row(self.upload, self.path)])
+
+    def _open_upload(self, name: str, size: int, content: bytes | None) -> View | None:
+        self.path.value = ""  # it would pass for the name of this file
+        files.check_size(name, size, self._most_bytes)
+        if content is None:
+            raise InputError(f"The browser could not read {name}. Choose it again.")
+        return self._open_file(content, name)
+
+    def _open_path(self) -> View | None:
+        path = self.path.value.strip().strip("\"'")  # "Copy as path" adds quotes
+        if not path:
+            return None
+        return self._open_file(files.read(path, self._most_bytes), Path(path).name)

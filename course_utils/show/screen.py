@@ -1,0 +1,62 @@
+"""The part of a panel that shows its result, and says when that is not the current one."""
+
+from collections.abc import Callable
+
+import ipywidgets as widgets
+
+from course_utils.arguments import InputError
+from course_utils.show.views import View, message, refusal
+
+_LAST_GOOD = "Below, faded, is the last result that worked."
+
+
+class Screen(widgets.VBox):
+    """`view` is the last view that was drawn, and `notice` says what is amiss, if anything."""
+
+    def __init__(self) -> None:
+        self.view: View | None = None
+        self.notice, self.body = widgets.HTML(), widgets.HTML()
+        self._outdated = ""
+        super().__init__([self.notice, self.body])
+        self._announce(None)
+
+    @property
+    def value(self) -> str:
+        """All the HTML on show."""
+        return str(self.notice.value + self.body.value)
+
+    def show(self, draw: Callable[[], View | None]) -> View:
+        """Show what `draw` returns, or keep the view if that is None. Returns what is on show.
+
+        An `InputError` is the reader's mistake, and appears above the last good view. Any other
+        error is a bug, and is raised.
+        """
+        try:
+            view = draw()
+        except InputError as error:
+            refused = refusal(str(error), _LAST_GOOD if self.view else "")
+            self._announce(refused, faded=True)
+            return refused
+        except Exception as error:
+            # Jupyter only logs a callback's error, and the old view would pass for the new one.
+            self._announce(refusal(f"{type(error).__name__}: {error}"), faded=True)
+            raise
+        if view is not None:
+            self.view, self.body.value, self._outdated = view, view.html, ""
+        self.outdate(self._outdated)
+        return self.view or message("")
+
+    def outdate(self, advice: str) -> None:
+        """Fade the view, since the input has moved on, and say how to bring it up to date."""
+        self._outdated = advice
+        notice = message(f"The result below is out of date. {advice}") if advice else None
+        self._announce(notice, faded=bool(advice))
+
+    def wait(self) -> None:
+        """Say that work has begun."""
+        self._announce(message("Working…"), faded=True)
+
+    def _announce(self, notice: View | None, faded: bool = False) -> None:
+        self.notice.value = f'<div role="status">{notice.html}</div>' if notice else ""
+        self.notice.layout.display = None if notice else "none"
+        (self.body.add_class if faded else self.body.remove_class)("course-outdated")
