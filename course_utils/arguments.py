@@ -6,19 +6,14 @@ from itertools import islice
 from numbers import Integral
 from typing import Any
 
+from course_utils.errors import InputError
+
 _NAMES_LISTED = 40
-
-
-class InputError(ValueError):
-    """The reader's own input cannot be used, and the message says why.
-
-    A panel shows this as a refusal. Any other error in one, a plain ValueError too, is a bug.
-    """
 
 
 def check_count(what: str, count: object, least: int = 0) -> None:
     if not isinstance(count, Integral) or int(count) < least:
-        raise ValueError(f"{what} must be a whole number, {least} or more, not {count!r}.")
+        raise InputError(f"{what} must be a whole number, {least} or more, not {count!r}.")
 
 
 def check_name(name: Any, valid: Collection[Any], kind: str = "variable") -> None:
@@ -27,11 +22,11 @@ def check_name(name: Any, valid: Collection[Any], kind: str = "variable") -> Non
         raise unknown_name(name, valid, kind)
 
 
-def unknown_name(name: Any, valid: Collection[Any], kind: str) -> ValueError:
+def unknown_name(name: Any, valid: Collection[Any], kind: str) -> InputError:
     """The refusal of `check_name`."""
     listed = ", ".join(map(repr, islice(valid, _NAMES_LISTED)))
     if len(valid) > _NAMES_LISTED:
         listed += f" and {len(valid) - _NAMES_LISTED:,} more"
         for near in get_close_matches(str(name)[:100], map(str, valid), 1):
             listed += f". Did you mean {near!r}?"
-    return ValueError(f"{name!r} is not a known {kind}. Choose from {listed}")
+    return InputError(f"{name!r} is not a known {kind}. Choose from {listed}")

@@ -2,6 +2,7 @@
 
 from itertools import product
 
+from course_utils.errors import InputError
 from course_utils.markov import MarkovChain
 
 FILES, RANKS = "abcdefgh", "12345678"
@@ -21,14 +22,14 @@ PIECES = tuple(_RULES)
 def coordinates(square: str) -> tuple[int, int]:
     """The file and the rank, counting from 0."""
     if square not in SQUARES:
-        raise ValueError(f"{square!r} is not a square. Choose from 'a1' to 'h8'.")
+        raise InputError(f"{square!r} is not a square. Choose from 'a1' to 'h8'.")
     return FILES.index(square[0]), RANKS.index(square[1])
 
 
 def moves(piece: str, square: str) -> list[str]:
     """The squares that a piece can reach in one move."""
     if piece not in PIECES:
-        raise ValueError(f"{piece!r} cannot walk the board. Choose from {', '.join(PIECES)}.")
+        raise InputError(f"{piece!r} cannot walk the board. Choose from {', '.join(PIECES)}.")
     file, rank = coordinates(square)
     return [
         FILES[x] + RANKS[y]

@@ -9,7 +9,7 @@ from os.path import expanduser
 from pathlib import Path
 
 from course_utils import paths
-from course_utils.saving import holds, write_new
+from course_utils._support.files import holds, write_new
 from course_utils.teaching.student_copy import without_solutions
 
 LESSONS, HOMEWORK = "chains-and-trees-lessons", "chains-and-trees-homework"

@@ -11,6 +11,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import signal, stats
 
+from course_utils._support.tables import numbers
+from course_utils.errors import InputError
+
 FEWEST_STEPS = 4  # each half of a chain needs two values to have a variance
 
 
@@ -18,7 +21,7 @@ def autocorrelation(chain: ArrayLike) -> np.ndarray:
     """The correlation of one chain with itself 0, 1, ..., N - 1 steps later."""
     rows = _as_rows(chain)
     if len(rows) > 1:
-        raise ValueError(f"Autocorrelation is for one chain at a time, not {len(rows)}.")
+        raise InputError(f"Autocorrelation is for one chain at a time, not {len(rows)}.")
     _require_movement(rows)
     covariance = _autocovariance(rows[0])
     return covariance / covariance[0]
@@ -66,7 +69,7 @@ def summary(chains: ArrayLike, names: Sequence[str]) -> pd.DataFrame:
     """Estimates and diagnostics, a row per parameter. `chains` is (chains, steps, parameters)."""
     values = _as_numbers(chains)
     if values.ndim != 3 or values.shape[2] != len(names):
-        raise ValueError(
+        raise InputError(
             f"For {len(names)} names the shape must be (chains, steps, {len(names)}), "
             f"not {values.shape}."
         )
@@ -112,7 +115,7 @@ def _halves(rows: np.ndarray) -> np.ndarray:
 
 def _require_movement(rows: np.ndarray) -> None:
     if not np.ptp(rows):
-        raise ValueError(
+        raise InputError(
             "The value never changes, so there is nothing to measure. "
             "If the sampler rejected every proposal, try smaller steps."
         )
@@ -121,7 +124,7 @@ def _require_movement(rows: np.ndarray) -> None:
 def _several(chains: ArrayLike) -> np.ndarray:
     rows = _as_rows(chains)
     if len(rows) < 2:
-        raise ValueError("R-hat compares chains. Give at least two, from different starts.")
+        raise InputError("R-hat compares chains. Give at least two, from different starts.")
     return rows
 
 
@@ -130,7 +133,7 @@ def _as_rows(chains: ArrayLike) -> np.ndarray:
     rows = np.atleast_2d(values)
     # More chains than steps is almost surely one run's (steps, parameters) array.
     if rows.ndim != 2 or not rows.size or rows.shape[1] < max(FEWEST_STEPS, len(rows)):
-        raise ValueError(
+        raise InputError(
             f"Give one parameter at a time, a row for each chain, with at least {FEWEST_STEPS} "
             f"steps and no more chains than steps. This has shape {values.shape}."
         )
@@ -139,12 +142,7 @@ def _as_rows(chains: ArrayLike) -> np.ndarray:
 
 
 def _as_numbers(chains: ArrayLike) -> np.ndarray:
-    try:
-        values = np.asarray(chains, dtype=float)
-    except (TypeError, ValueError):
-        raise ValueError(
-            "Chains must be equally long sequences of numbers, such as the `states` of traces."
-        ) from None
+    values = numbers("Chains, such as the `states` of traces,", chains)
     if not np.isfinite(values).all():
-        raise ValueError("The chains hold NaN or infinity. Every value must be finite.")
+        raise InputError("The chains hold NaN or infinity. Every value must be finite.")
     return values

@@ -10,6 +10,7 @@ import numpy as np
 
 from course_utils import hmm
 from course_utils.arguments import check_name
+from course_utils.errors import InputError
 from course_utils.networks import Flow
 from course_utils.numerics import divide
 from course_utils.sequence_models import as_evidence, hmm_tree
@@ -60,7 +61,7 @@ def compare(model: hmm.HMM, observations: Any, sweep: str) -> Comparison:
     check_name(sweep, SWEEPS, "sweep")
     evidence, length = as_evidence(model, observations), len(observations)
     if length < 3 or len(evidence) < length:
-        raise ValueError("The comparison needs 3 or more observations, with none missing.")
+        raise InputError("The comparison needs 3 or more observations, with none missing.")
     trellis, matches = _trellis_tables(model, observations), []
     for flow in _flows(model, evidence, sweep):
         step = int(flow.separator[0].removeprefix("H"))
@@ -83,7 +84,7 @@ def _flows(model: hmm.HMM, evidence: dict[str, Any], sweep: str) -> tuple[Flow, 
 def _trellis_tables(model: hmm.HMM, observations: Any) -> dict[str, np.ndarray]:
     smoothing = hmm.forward_backward(model, observations)
     if smoothing.log_likelihood < np.log(1e-200):
-        raise ValueError("These observations are too improbable for plain numbers. Use fewer.")
+        raise InputError("These observations are too improbable for plain numbers. Use fewer.")
     alpha, beta, delta = smoothing.alpha, smoothing.beta, hmm.viterbi(model, observations).delta
     prior = hmm.filtering(model, [None] * len(observations))
     emitted = model.emission.T[model.encode(observations)]

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import xlogy
 
 from course_utils.arguments import check_count
+from course_utils.errors import InputError
 from course_utils.numerics import first_best, read_only
 from course_utils.randomness import Rng
 
@@ -82,7 +83,7 @@ def climb(
     check_count("max_iterations", max_iterations)
     check_count("restarts", restarts)
     if not least_gain >= 0:
-        raise ValueError("The tolerance must be 0 or more.")
+        raise InputError("The tolerance must be 0 or more.")
     generator = np.random.default_rng(rng)
     report = progress or (lambda done, most: None)
     most = (restarts + 1) * max_iterations
@@ -120,11 +121,11 @@ def pseudo_counts(alpha: ArrayLike, start: np.ndarray) -> np.ndarray:
     try:
         alpha = np.asarray(alpha, dtype=float)
     except (TypeError, ValueError):
-        raise ValueError(f"A Dirichlet prior is a number or a table, not {alpha!r}.") from None
+        raise InputError(f"A Dirichlet prior is a number or a table, not {alpha!r}.") from None
     if not np.all((alpha >= 1) & (alpha < np.inf)):
-        raise ValueError("A Dirichlet prior needs alpha of 1 or more; below 1 it has no maximum.")
+        raise InputError("A Dirichlet prior needs alpha of 1 or more; below 1 it has no maximum.")
     if alpha.shape != start.shape[start.ndim - alpha.ndim :]:
-        raise ValueError(f"A prior of shape {alpha.shape} does not fit a table of {start.shape}.")
+        raise InputError(f"A prior of shape {alpha.shape} does not fit a table of {start.shape}.")
     return (alpha - 1) * (start > 0)
 
 

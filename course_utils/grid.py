@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 from scipy.special import logsumexp
 
+from course_utils.errors import InputError
 from course_utils.numerics import log
 
 MAX_CELLS = 10_000_000  # 80 MB a table, and an update holds several at once
@@ -35,9 +36,9 @@ class Axis:
 
     def __post_init__(self) -> None:
         if not -math.inf < self.low < self.high < math.inf:
-            raise ValueError(f"An axis needs finite ends with low < high; got {self}.")
+            raise InputError(f"An axis needs finite ends with low < high; got {self}.")
         if not isinstance(self.cells, Integral) or self.cells < 1:
-            raise ValueError(f"An axis needs a whole number of cells, at least 1; got {self}.")
+            raise InputError(f"An axis needs a whole number of cells, at least 1; got {self}.")
 
     @property
     def width(self) -> float:
@@ -85,13 +86,13 @@ class Distribution:
     def axis(self) -> Axis:
         """The only axis. Every summary below is of one parameter."""
         if len(self.axes) > 1:
-            raise ValueError(f"Choose a parameter first: marginal(name), from {list(self.axes)}.")
+            raise InputError(f"Choose a parameter first: marginal(name), from {list(self.axes)}.")
         return next(iter(self.axes.values()))
 
     def marginal(self, name: str) -> "Distribution":
         """The distribution of one parameter, with the others summed out."""
         if name not in self.axes:
-            raise ValueError(f"There is no parameter {name!r}. Choose from {list(self.axes)}.")
+            raise InputError(f"There is no parameter {name!r}. Choose from {list(self.axes)}.")
         others = tuple(i for i, other in enumerate(self.axes) if other != name)
         summed = logsumexp(self.log_probabilities, axis=others)
         return Distribution({name: self.axes[name]}, summed, self.log_evidence)
@@ -131,17 +132,17 @@ def prior(density: Callable[..., ArrayLike] | ArrayLike, /, **axes: Axis) -> Dis
     It is a function of the parameters, a table with a height for each cell, or 1 for a flat prior.
     """
     if not axes or not all(isinstance(axis, Axis) for axis in axes.values()):
-        raise ValueError("Give each parameter a named Axis, such as theta=Axis(0, 1, cells=25).")
+        raise InputError("Give each parameter a named Axis, such as theta=Axis(0, 1, cells=25).")
     cells = math.prod(int(axis.cells) for axis in axes.values())
     if cells > MAX_CELLS:
-        raise ValueError(
+        raise InputError(
             f"This grid has {cells:,} cells, and the limit is {MAX_CELLS:,}. "
             "Use fewer cells or fewer parameters."
         )
     heights = _tabulate(density, axes, "prior")
     _refuse(~np.isfinite(heights) | (heights < 0), axes, "The prior is negative, infinite or NaN")
     if not heights.any():
-        raise ValueError("The prior is zero in every cell. Give some cell a positive height.")
+        raise InputError("The prior is zero in every cell. Give some cell a positive height.")
     logs = log(heights)
     return Distribution(axes, logs - logsumexp(logs))
 
@@ -153,7 +154,7 @@ def update(belief: Distribution, log_likelihood: Callable[..., ArrayLike]) -> Di
     log_joint = belief.log_probabilities + logs
     log_evidence = float(logsumexp(log_joint))
     if log_evidence == -math.inf:
-        raise ValueError(
+        raise InputError(
             "These data are impossible: the prior is zero wherever the likelihood is not. "
             "Widen the prior or the grid, or check the data."
         )
@@ -163,7 +164,7 @@ def update(belief: Distribution, log_likelihood: Callable[..., ArrayLike]) -> Di
 def binomial(k: int, n: int) -> Callable[[Array], Array]:
     """The log-likelihood of a success rate, given k successes in n trials."""
     if not (0 <= k <= n and k % 1 == 0 and n % 1 == 0):
-        raise ValueError(f"k and n must be whole numbers with 0 <= k <= n; got k={k}, n={n}.")
+        raise InputError(f"k and n must be whole numbers with 0 <= k <= n; got k={k}, n={n}.")
     return lambda theta: stats.binom.logpmf(k, n, theta)
 
 
@@ -172,10 +173,12 @@ def _tabulate(
 ) -> Array:
     if callable(source):
         source = source(*np.meshgrid(*(axis.points for axis in axes.values()), indexing="ij"))
+    if not all(index.is_monotonic_increasing for index in getattr(source, "axes", ())):
+        raise InputError(f"The {what}'s labels must rise, as the grid's do. Use .sort_index().")
     table = np.asarray(source, dtype=float)
     shape = tuple(axis.cells for axis in axes.values())
     if table.shape not in (shape, ()):
-        raise ValueError(f"The {what} has shape {table.shape}, but the grid has shape {shape}.")
+        raise InputError(f"The {what} has shape {table.shape}, but the grid has shape {shape}.")
     return np.broadcast_to(table, shape)
 
 
@@ -183,9 +186,9 @@ def _refuse(bad: NDArray[np.bool_], axes: Mapping[str, Axis], problem: str) -> N
     if bad.any():
         cell = zip(axes.items(), np.unravel_index(bad.argmax(), bad.shape), strict=True)
         place = ", ".join(f"{name}={axis.points[i]:g}" for (name, axis), i in cell)
-        raise ValueError(f"{problem} at {place}.")
+        raise InputError(f"{problem} at {place}.")
 
 
 def _check_level(level: float) -> None:
     if not 0 < level < 1:
-        raise ValueError(f"The level must lie between 0 and 1, such as 0.9; got {level}.")
+        raise InputError(f"The level must lie between 0 and 1, such as 0.9; got {level}.")

@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_utils.errors import InputError
 from course_utils.numerics import at_least
 from course_utils.randomness import Rng
 
@@ -66,19 +67,19 @@ def sample(
         min(1, p(x') q(x | x') / (p(x) q(x' | x))).
     """
     if not isinstance(steps, Integral) or not 1 <= steps <= MOST_STEPS:
-        raise ValueError(f"steps must be an integer from 1 to {MOST_STEPS:,}, not {steps!r}.")
+        raise InputError(f"steps must be an integer from 1 to {MOST_STEPS:,}, not {steps!r}.")
     generator = np.random.default_rng(rng)
     state = best = start = _copy(start)
     score = best_score = _checked(log_target(_copy(start)), "log_target", start)
     if score == -inf:
-        raise ValueError(f"The target is 0 at the start, {start!r}. Start where it is positive.")
+        raise InputError(f"The target is 0 at the start, {start!r}. Start where it is positive.")
 
     history = []
     for _ in range(steps):
         # The caller's functions never see an object that the trace keeps.
         offered = propose(_copy(state), generator)
         if offered is None:
-            raise ValueError("propose returned None. It must return the proposed state.")
+            raise InputError("propose returned None. It must return the proposed state.")
         proposal = _copy(offered)
         new_score = _checked(log_target(offered), "log_target", proposal)
         if new_score > best_score and not at_least(best_score, new_score, logs=True):
@@ -112,12 +113,12 @@ def normal_step(size: ArrayLike) -> Callable[[Any, np.random.Generator], Any]:
     """
     sizes = np.array(size, dtype=float)
     if not np.all(np.isfinite(sizes) & (sizes > 0)):
-        raise ValueError(f"A step size must be positive and finite, not {size!r}.")
+        raise InputError(f"A step size must be positive and finite, not {size!r}.")
 
     def propose(state: Any, rng: np.random.Generator) -> Any:
         shape = np.shape(state)
         if sizes.ndim and sizes.shape != shape:
-            raise ValueError(
+            raise InputError(
                 f"The step sizes have shape {sizes.shape} but the state has shape {shape}. "
                 "Give one size, or one for each coordinate."
             )
@@ -131,7 +132,7 @@ def _log_hastings_ratio(log_proposal: Callable[[Any, Any], float], old: Any, new
     there = _checked(log_proposal(_copy(new), _copy(old)), "log_proposal", new, old)
     back = _checked(log_proposal(_copy(old), _copy(new)), "log_proposal", old, new)
     if there == -inf:
-        raise ValueError(
+        raise InputError(
             f"propose went from {old!r} to {new!r}, which log_proposal says is impossible. "
             "Its arguments are (new, old), in that order."
         )
@@ -148,7 +149,7 @@ def _checked(value: Any, function: str, *arguments: Any) -> float:
         if not isnan(number) and number < inf:
             return number
         shown = "NaN" if isnan(number) else "plus infinity"
-    raise ValueError(
+    raise InputError(
         f"{function}({', '.join(map(repr, arguments))}) returned {shown}. "
         "It must return one finite number, or minus infinity for something impossible."
     )

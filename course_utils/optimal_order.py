@@ -6,6 +6,7 @@ from math import prod
 
 import networkx as nx
 
+from course_utils.errors import InputError
 from course_utils.networks import Triangulation, moralize, triangulate
 from course_utils.networks.separation import Structure
 
@@ -21,7 +22,7 @@ def optimal_triangulation(
     search covers every order by visiting the 2^n sets of nodes.
     """
     if len(graph := moralize(structure)) > MOST_NODES:
-        raise ValueError(f"The search stops at {MOST_NODES} nodes. Use triangulate.")
+        raise InputError(f"The search stops at {MOST_NODES} nodes. Use triangulate.")
     states = triangulate(structure, "paper", sizes).sizes
 
     @cache

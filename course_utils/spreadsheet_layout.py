@@ -6,6 +6,8 @@ Each answer is either evident or refused, with the edit that would settle it.
 import re
 from itertools import pairwise
 
+from course_utils.errors import InputError
+
 Lines = dict[int, list[str]]  # cells by line number
 
 _SEPARATORS = ",;\t|"
@@ -37,7 +39,7 @@ def find_separator(text: str) -> str:
     for mark, found in faults.items():
         if found == least and list(faults.values()).count(least) == 1:
             return mark
-    raise ValueError(
+    raise InputError(
         f"The cells might be separated by {' or by '.join(map(repr, faults))}. Say which in a new "
         "first line, such as sep=; or sep=, alone."
     )
@@ -89,7 +91,7 @@ def title_lines(lines: Lines, text: str, separator: str) -> list[int]:
     # A blank line sets a title apart. Without one, the two lines may belong to one table.
     alike = filled[last] >= filled[top] or top in spaced
     if not named or (alike and top == last + 1):
-        raise ValueError(
+        raise InputError(
             f"Line {last} may be a title, or may name the columns. If it is a title, delete it. "
             "If not, name every column, with no space after the separators. For a single column "
             "with commas in its cells, add the first line sep=; above it."
@@ -125,7 +127,7 @@ def is_units(number: int, rows: list[list[str]]) -> bool:
         or (apart and not explained)
         or (dashes and over_numbers)
     ):
-        raise ValueError(
+        raise InputError(
             f"Line {number} may give units, or may be a case. If it gives units, delete it. If it "
             "is a case, move it below another."
         )

@@ -7,6 +7,7 @@ from io import StringIO
 
 import pandas as pd
 
+from course_utils.errors import InputError
 from course_utils.spreadsheet_layout import Lines, find_separator, is_units, title_lines
 
 _EMPTY_FORMULA = "#N/A"
@@ -30,7 +31,7 @@ def parse_csv(content: bytes) -> pd.DataFrame:
         skipped.append(f"{where} a title.")
     first, *numbers = list(lines)[len(title) :] or [0]
     if not numbers:
-        raise ValueError(_TOO_SHORT)
+        raise InputError(_TOO_SHORT)
     names, rows = lines[first], {number: lines[number] for number in numbers}
     _check_rows(names, first, rows)
     named = [i for i, name in enumerate(names) if name]
@@ -48,13 +49,13 @@ def parse_csv(content: bytes) -> pd.DataFrame:
 
 def _decode(content: bytes) -> str:
     if content.startswith(_WORKBOOKS):
-        raise ValueError(f"This is a workbook or an archive, not a CSV file. {_SAVE_AS}")
+        raise InputError(f"This is a workbook or an archive, not a CSV file. {_SAVE_AS}")
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise ValueError(f"The file is not UTF-8 text. {_SAVE_AS}") from None
+        raise InputError(f"The file is not UTF-8 text. {_SAVE_AS}") from None
     if "\0" in text:
-        raise ValueError(f"The file is not UTF-8 text. {_SAVE_AS}")
+        raise InputError(f"The file is not UTF-8 text. {_SAVE_AS}")
     return text
 
 
@@ -69,33 +70,33 @@ def _split(text: str, separator: str) -> Lines:
                 lines[number] = tidy
             number = reader.line_num + 1
     except csv.Error as error:
-        raise ValueError(f"Line {number} has a quotation mark out of place ({error}).") from None
+        raise InputError(f"Line {number} has a quotation mark out of place ({error}).") from None
     return lines
 
 
 def _check_rows(names: list[str], first: int, lines: Lines) -> None:
     named = [name for name in names if name]
     if twice := [name for name, times in Counter(named).items() if times > 1]:
-        raise ValueError(f"Line {first} should name the columns, but has {twice[0]!r} twice.")
+        raise InputError(f"Line {first} should name the columns, but has {twice[0]!r} twice.")
     width = max(i for i, name in enumerate(names) if name) + 1
     # pandas and R write row labels in a first column with no name.
     labelled = not names[0] and len({cells[0] for cells in lines.values()}) == len(lines)
     for number, cells in lines.items():
         for i, cell in enumerate(cells):
             if cell and (i >= width or not names[i]) and not (i == 0 and labelled):
-                raise ValueError(
+                raise InputError(
                     f"Line {number} has {cell!r} in column {i + 1}, which line {first} does not "
                     "name. Name every column, delete any title or note above the names, and put "
                     "quotes round a cell that holds the separator."
                 )
         if len(cells) < width:
-            raise ValueError(
+            raise InputError(
                 f"Line {number} has {len(cells)} cell(s), but there are {width} columns. "
                 "Delete it if it is a note, or else give it a separator for each empty cell."
             )
         if [cell for cell in cells if cell] == named and len(named) > 1:
-            raise ValueError(f"Line {number} repeats the column names. Delete it.")
+            raise InputError(f"Line {number} repeats the column names. Delete it.")
     last, label = max(lines), next(cell for cell in lines[max(lines)] if cell)
     alone = sum(label in cells for cells in lines.values()) == 1
     if alone and re.fullmatch(r"(grand )?totals?:?", label, re.IGNORECASE):
-        raise ValueError(f"Line {last} is a row of totals, not a case. Delete it.")
+        raise InputError(f"Line {last} is a row of totals, not a case. Delete it.")

@@ -124,7 +124,7 @@ def test_summary_has_a_row_for_each_parameter():
         ([[1, 2, 3], [3, 1, 2]], "at least 4"),
         (autoregression(0, (500, 6)), "one parameter at a time"),
         (autoregression(0, (2, 50, 6)), "one parameter at a time"),
-        ([[1, 2, 3, 4], [1, 2, 3, 4, 5]], "equally long"),
+        ([[1, 2, 3, 4], [1, 2, 3, 4, 5]], "of one length"),
         (["Ash", "Bone", "Ash", "Crow"], "numbers"),
         ([[1, 2, np.nan, 4]] * 2, "NaN"),
         ([[0.1] * 9] * 2, "never changes"),

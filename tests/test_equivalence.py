@@ -85,7 +85,7 @@ def test_a_missing_observation_parts_dawid_from_viterbi_unless_its_leaf_sums():
     [
         ([0, 1], "distribute", "3 or more"),
         ([0, None, 1], "distribute", "none missing"),
-        ([0, 1, 7], "distribute", "not a symbol"),
+        ([0, 1, 7], "distribute", "not a known symbol"),
         ([0, 1, 2], "sideways", "max-collect"),
         ([0, 1, 2] * 300, "distribute", "too improbable"),
     ],

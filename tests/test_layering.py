@@ -54,3 +54,9 @@ def test_the_two_engines_are_independent(one, other):
     assert named
     assert [name for name in named if name.startswith(f"course_utils.{other}")] == []
     assert f"course_utils.{other}" not in loaded_by(f"import course_utils.{one}")
+
+
+def test_every_refusal_is_an_input_error():
+    """A panel takes any other ValueError for a bug."""
+    sources = {path: path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.py")}
+    assert [path.name for path, text in sources.items() if "raise ValueError" in text] == []

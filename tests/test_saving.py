@@ -7,6 +7,7 @@ import pytest
 
 from course_utils import music, networks
 from course_utils.cipher.books import read_book
+from course_utils.cipher.language import LanguageModel
 
 TUNE = music.Melody((60, 62, 64, 65), (1, 1, 1, 1))
 OTHER_TUNE = music.Melody((67, 65), (2, 2))
@@ -17,6 +18,7 @@ SAVERS = [
     ("a.bif.gz", networks.write_bif, networks.asia(), networks.burglary()),
     ("a.mid", music.write_melody, TUNE, OTHER_TUNE),
     ("a.musicxml", music.write_melody, TUNE, OTHER_TUNE),
+    ("a.npz", LanguageModel.save, *map(LanguageModel.train, ["a b c d e", "e d c b a"])),
 ]
 
 
@@ -98,7 +100,7 @@ def test_a_file_name_may_begin_with_a_tilde(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     music.write_melody(TUNE, "~draft.mid")
     assert music.read_melody("~draft.mid").pitches == TUNE.pitches
-    with pytest.raises(ValueError, match="Cannot open"):
+    with pytest.raises(ValueError, match="no file at"):
         read_book("~draft.txt")
 
 

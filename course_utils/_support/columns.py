@@ -14,6 +14,7 @@ import pandas as pd
 
 from course_utils._support.labels import ANSWERS, grouped, likeness, positions, spelling, tidy
 from course_utils.arguments import unknown_name
+from course_utils.errors import InputError
 
 Column: TypeAlias = pd.Series | np.ndarray
 
@@ -28,10 +29,10 @@ _SPELT_OUT = "labels that pandas left alone"  # a key of `attrs`, which slices i
 def named_columns(data: pd.DataFrame) -> dict[str, pd.Series]:
     """A table's columns, by their tidied names."""
     if not isinstance(data, pd.DataFrame) or data.empty:
-        raise ValueError("The data must be a DataFrame with at least one row and one column.")
+        raise InputError("The data must be a DataFrame with at least one row and one column.")
     columns = {tidy(name): column for name, column in data.items()}
     if len(columns) < data.shape[1]:
-        raise ValueError("Two columns have the same name.")
+        raise InputError("Two columns have the same name.")
     return columns
 
 
@@ -43,7 +44,7 @@ def encode(column: Column, states: Sequence[Any], kind: str = "state") -> np.nda
         if places[code] is None and from_file and marks_a_gap(label):
             places[code] = MISSING
         elif places[code] is None:
-            raise ValueError(f"{where(column, codes == code)}: {unknown_name(label, states, kind)}")
+            raise InputError(f"{where(column, codes == code)}: {unknown_name(label, states, kind)}")
     if isinstance(column, pd.Series) and found and codes.min() < 0:
         _check_nothing_eaten(column, states, found)
     blank = states.index(None) if None in states else MISSING
@@ -97,12 +98,12 @@ def states_in(column: pd.Series, advice: str) -> list[Any]:
     """`labels_in`, unless there are two ways to read them. `advice` says how to keep them all."""
     labels, name = labels_in(column), _named(column)
     for group in lookalikes(labels):
-        raise ValueError(
+        raise InputError(
             f"{name} has {' and '.join(map(repr, group))}, which might be one label. If they are, "
             f"respell them, as with .replace({{{group[1]!r}: {group[0]!r}}}). If not, {advice}."
         )
     for mark in doubtful_gaps(column):
-        raise ValueError(
+        raise InputError(
             f"{name} has {mark!r}, which might be a label or a gap. If it is a gap, blank it with "
             f".replace({mark!r}, ''). If not, {advice}."
         )
@@ -126,7 +127,7 @@ def _factorize(column: Column) -> tuple[np.ndarray, list[Any]]:
     try:
         codes, found = pd.factorize(column)
     except TypeError:
-        raise ValueError(
+        raise InputError(
             "Expected one flat sequence of hashable labels, not nested lists."
         ) from None
     return codes, found.tolist()
@@ -142,7 +143,7 @@ def _check_nothing_eaten(column: pd.Series, states: Sequence[Any], found: list[A
         return
     for state in EATEN_BY_PANDAS:
         if state in states and state not in found:
-            raise ValueError(
+            raise InputError(
                 f"{_named(column)} has blanks but never the state {state!r}, which pandas reads as "
                 "a blank. Read the file with keep_default_na=False, or if the blanks are real, "
                 "mark them with data.fillna('')."

@@ -3,8 +3,10 @@
 from os import PathLike
 from os.path import expanduser
 from pathlib import Path
+from secrets import token_hex
+from shutil import copymode
 
-from course_utils.arguments import InputError
+from course_utils.errors import InputError
 
 
 def read(path: str | PathLike[str], most_bytes: int) -> bytes:
@@ -20,11 +22,58 @@ def read(path: str | PathLike[str], most_bytes: int) -> bytes:
 
 
 def check_size(name: str, size: int, most_bytes: int) -> None:
-    """Refuse a file that is over a limit, and give both sizes."""
+    """Refuse a file that is over a limit."""
     if size > most_bytes:
-        raise InputError(f"{name} is {in_words(size)}, past the limit of {in_words(most_bytes)}.")
+        raise InputError(f"{name} is past the limit of {in_words(most_bytes)}.")
 
 
 def in_words(size: int) -> str:
     """A number of bytes, as a file manager gives it."""
-    return f"{size / 1e6:,.4g} MB" if size >= 1e6 else f"{size / 1e3:.4g} kB"
+    return f"{size / 1e6:,.3g} MB" if size >= 1e6 else f"{size / 1e3:.3g} kB"
+
+
+def save(path: str | PathLike[str], content: bytes, overwrite: bool = False) -> Path:
+    """Write a whole file or none. One that differs is replaced only if `overwrite` says so."""
+    target = Path(expanduser(path))  # Path.expanduser would raise on "~draft.mid"
+    try:
+        if write_new(target, content) or holds(target, content):
+            return target
+        if overwrite:
+            _replace(target.resolve(), content)
+            return target
+    except OSError as error:
+        raise InputError(f"Cannot save {target}: {error.strerror}.") from error
+    raise InputError(
+        f"{target} already exists, and differs. Choose another name, or pass overwrite=True."
+    )
+
+
+def write_new(path: Path, content: bytes) -> bool:
+    """Create a file, unless something of that name exists. Says whether it did."""
+    try:
+        file = path.open("xb")
+    except FileExistsError:
+        return False
+    try:
+        with file:
+            file.write(content)
+    except BaseException:
+        path.unlink()  # half a file would pass for the reader's own work next time
+        raise
+    return True
+
+
+def holds(path: Path, content: bytes) -> bool:
+    """Whether `path` is a file of just these bytes."""
+    return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """The old file stays until the new one is whole."""
+    draft = path.with_name(f".{token_hex(8)}.draft")
+    write_new(draft, content)
+    try:
+        copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -14,6 +14,7 @@ from unicodedata import east_asian_width, normalize
 import numpy as np
 
 from course_utils.arguments import unknown_name
+from course_utils.errors import InputError
 
 ANSWERS = ("yes", "no", "true", "false")
 _NUMERAL = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]{1,3})?", re.IGNORECASE)
@@ -58,14 +59,14 @@ def grouped(labels: Iterable[Any], key: Callable[[Any], Hashable]) -> dict[Any, 
 def distinct(what: str, given: Iterable[Any], count: int | None = None) -> tuple[Any, ...]:
     """The labels of an axis, checked. An array's scalars become Python's, which print plainly."""
     if isinstance(given, set | frozenset) or not isinstance(given, Iterable):
-        raise ValueError(f"{what} must be a list, in the order of the table, not {given!r}.")
+        raise InputError(f"{what} must be a list, in the order of the table, not {given!r}.")
     labels = tuple(given.tolist() if isinstance(given, np.ndarray) else given)
     try:
         different = len(set(labels))
     except TypeError:
-        raise ValueError(f"{what} must be hashable, as tuples are, not {labels}.") from None
+        raise InputError(f"{what} must be hashable, as tuples are, not {labels}.") from None
     if not labels or different < len(labels) or count not in (None, len(labels)):
-        raise ValueError(f"{what} must be {count or 'one or more'} different labels: {labels}.")
+        raise InputError(f"{what} must be {count or 'one or more'} different labels: {labels}.")
     return labels
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from pandas.api.typing import DataFrameGroupBy, SeriesGroupBy
 
 from course_utils._support.columns import Column
+from course_utils.errors import InputError
 
 Read = TypeVar("Read")
 
@@ -18,15 +19,15 @@ def one_sequence(given: Any) -> Column:
         return given.iloc[:, 0]
     # Looping over one of these would give its keys, or give no order.
     if isinstance(given, pd.DataFrame | Mapping | Set):
-        raise ValueError(f"Expected a list, array or one column, not a {type(given).__name__}.")
+        raise InputError(f"Expected a list, array or one column, not a {type(given).__name__}.")
     if not np.iterable(given):
-        raise ValueError(f"Expected a sequence of symbols, not {given!r}.")
+        raise InputError(f"Expected a sequence of symbols, not {given!r}.")
     if isinstance(given, pd.Series | pd.Categorical):
         return pd.Series(given)
     if not isinstance(given, np.ndarray):
         return np.fromiter(given, dtype=object)
     if given.ndim != 1:
-        raise ValueError(f"Expected one flat sequence, not an array of shape {given.shape}.")
+        raise InputError(f"Expected one flat sequence, not an array of shape {given.shape}.")
     if given.dtype.kind in "mM":  # whose own `tolist` gives nanoseconds
         return pd.Index(given).to_numpy(object)
     return np.ma.filled(given.astype(object), np.nan) if np.ma.isMaskedArray(given) else given
@@ -38,8 +39,8 @@ def read_each(named: Iterable[tuple[Any, Any]], read: Callable[[Any], Read]) -> 
     for name, sequence in named:
         try:
             sequences.append(read(sequence))
-        except ValueError as error:
-            raise ValueError(f"Sequence {name!r}: {error}") from None
+        except InputError as error:
+            raise InputError(f"Sequence {name!r}: {error}") from None
     return sequences
 
 
@@ -49,7 +50,7 @@ def named_sequences(given: Any, symbols: Collection[Any] = ()) -> list[tuple[Any
         return list(given)
     if isinstance(given, pd.DataFrame):
         if given.shape[1] != 1:
-            raise ValueError(
+            raise InputError(
                 "A DataFrame could hold its sequences in its rows or in its columns. Give "
                 "data.to_numpy() for rows, data.to_dict('series') for columns, or [data] for one "
                 "sequence of several measurements."
@@ -57,7 +58,7 @@ def named_sequences(given: Any, symbols: Collection[Any] = ()) -> list[tuple[Any
         given = given.iloc[:, 0]
     if isinstance(given, str | Set) or not isinstance(given, Iterable):
         kind = "string" if isinstance(given, str) else type(given).__name__
-        raise ValueError(f"Give a list of sequences, not one {kind}: write [sequence].")
+        raise InputError(f"Give a list of sequences, not one {kind}: write [sequence].")
     named = list(given.items() if isinstance(given, Mapping | pd.Series) else enumerate(given))
     items = [item for _, item in named]
     texts = {item for item in items if isinstance(item, str)}
@@ -66,9 +67,9 @@ def named_sequences(given: Any, symbols: Collection[Any] = ()) -> list[tuple[Any
     if named and flat and all(len(text) <= 1 or text in symbols for text in texts):
         if isinstance(given, pd.Series):
             return [(0 if given.name is None else given.name, given)]
-        raise ValueError("Give a list of sequences. For a single one, write [sequence].")
+        raise InputError("Give a list of sequences. For a single one, write [sequence].")
     if texts and flat and isinstance(given, pd.Series | pd.Index | np.ndarray):
-        raise ValueError(
+        raise InputError(
             f"Is each entry, such as {max(texts, key=len)[:20]!r}, one symbol or a sequence of "
             "letters? Write [data] for one sequence of symbols, or list(data) for the letters."
         )

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from course_utils._support.labels import positions, tidy
+from course_utils.errors import InputError
 from course_utils.numerics import read_only
 
 Axes = Mapping[str, Sequence[Any] | None]  # each axis's name, and its labels if they are known
@@ -18,7 +19,7 @@ Found = list[pd.Index | None]  # the labels that a table has on each axis
 def numbers(what: str, values: Any) -> np.ndarray:
     """A copy in floats, with NaN for whatever is missing."""
     if getattr(getattr(values, "dtype", None), "kind", None) in ("m", "M"):  # NaT would be -9e18
-        raise ValueError(f"{what} must be numbers, not times. Divide by a unit, such as a day.")
+        raise InputError(f"{what} must be numbers, not times. Divide by a unit, such as a day.")
     try:
         if isinstance(values, list | tuple) and any(map(np.ma.isMaskedArray, values)):
             values = np.ma.array(values)
@@ -30,7 +31,7 @@ def numbers(what: str, values: Any) -> np.ndarray:
             cells = np.array(values, dtype=object)
             return np.where(pd.isna(cells), np.nan, cells).astype(float, order="C")
     except (TypeError, ValueError):
-        raise ValueError(f"{what} must be numbers, in rows of one length.") from None
+        raise InputError(f"{what} must be numbers, in rows of one length.") from None
 
 
 def aligned(what: str, table: Any, axes: Axes) -> np.ndarray:
@@ -52,7 +53,7 @@ def transitions(what: str, table: Any, states: Sequence[Any] | None) -> np.ndarr
         orders = [positions(labels, states) for labels in found if labels]
         numbered = set(states) == set(range(len(states)))
         if len(orders) == 1 and not numbered and orders[0] != list(range(len(states))):
-            raise ValueError(
+            raise InputError(
                 f"{what} has labels on one axis only, and they are not {list(states)[:20]} in that "
                 "order. Label both its index and its columns with the states."
             )
@@ -63,12 +64,12 @@ def states_from(what: str, found: Sequence[Labels]) -> Labels:
     """The states that nobody named, from what `labels_on` found on each axis that has them."""
     orders = list(dict.fromkeys(filter(None, found)))
     if any(str(labels[-1]) == "All" for labels in orders):
-        raise ValueError(
+        raise InputError(
             f"{what} end with 'All', which might be a crosstab's total. Leave out margins=True, "
             "or if it is a real label, list them all or rename it."
         )
     if None in found and len(orders) > 1 and set(orders[0]) == set(orders[1]):
-        raise ValueError(
+        raise InputError(
             f"{what} run {orders[0][:20]} in one table and {orders[1][:20]} in another, and a "
             "table without labels might follow either. Label it too, or list them in its order."
         )
@@ -113,7 +114,7 @@ def sums_to_one(rows: np.ndarray) -> np.ndarray:
 def distributions(what: str, rows: np.ndarray) -> np.ndarray:
     """A read-only table whose last axis sums to 1. Rows that miss by rounding are rescaled."""
     if not np.all(rows >= 0):
-        raise ValueError(f"{what} must hold probabilities from 0 to 1: none negative, and no NaN.")
+        raise InputError(f"{what} must hold probabilities from 0 to 1: none negative, and no NaN.")
     sums = rows.sum(axis=-1, keepdims=True)
     misses = np.abs(sums - 1)
     if misses.max() > 1e-14:
@@ -121,7 +122,7 @@ def distributions(what: str, rows: np.ndarray) -> np.ndarray:
             which = what if sums.size == 1 else f"Row {misses.argmax()} of {what}"
             transposed = rows.ndim == 2 and sums_to_one(rows.T).all()
             hint = " Its columns do: is it transposed?" * bool(transposed)
-            raise ValueError(f"{which} sums to {sums.flat[misses.argmax()]:.7g}, not 1.{hint}")
+            raise InputError(f"{which} sums to {sums.flat[misses.argmax()]:.7g}, not 1.{hint}")
         rows = rows / sums
     return read_only(rows)
 
@@ -165,13 +166,13 @@ def _unpacked(what: str, table: Any) -> tuple[np.ndarray, Found]:
         return values, [keys, *[None] * values.ndim][: values.ndim]
     parts = [_unpacked(what, row) for row in rows]
     if len({values.ndim for values, _ in parts}) > 1:
-        raise ValueError(f"{what} must be numbers, in rows of one length.")
+        raise InputError(f"{what} must be numbers, in rows of one length.")
     inner = next(found for _, found in parts if any(index is not None for index in found))
     stacked = []
     for values, found in parts:
         for axis, (has, wanted) in enumerate(zip(found, inner, strict=True)):
             if (has is None) != (wanted is None):
-                raise ValueError(f"{what} has rows with labels and rows without. Label them all.")
+                raise InputError(f"{what} has rows with labels and rows without. Label them all.")
             values = _reordered(what, values, axis, has, None if wanted is None else list(wanted))
         stacked.append(values)
     return numbers(what, stacked), [keys, *inner]
@@ -193,7 +194,7 @@ def _unstacked(
     levels = [index.unique(level) for level in range(index.nlevels)]
     shape = [len(level) for level in levels]
     if index.has_duplicates or len(index) != prod(shape):
-        raise ValueError(
+        raise InputError(
             f"{what} needs one entry for every combination of its labels. For those that never "
             "occur, add zeros, as with .reindex(pd.MultiIndex.from_product(...), fill_value=0)."
         )
@@ -211,7 +212,7 @@ def _reordered(
         return values.take(np.argsort(np.array(places)), axis)
     if _is_numbering(found) and len(found) == len(wanted):
         return values
-    raise ValueError(
+    raise InputError(
         f"{what} has the labels {found.tolist()[:20]}, but needs a weight for each of "
         f"{list(wanted)[:20]}. Rename them, drop totals, add zeros for any that never occur, or "
         "give a plain list to have it read by position."

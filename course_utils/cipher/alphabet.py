@@ -6,6 +6,7 @@ from string import ascii_lowercase
 
 import numpy as np
 
+from course_utils.errors import InputError
 from course_utils.randomness import Rng
 
 LETTERS = ascii_lowercase
@@ -40,7 +41,7 @@ def without_accents(text: str) -> str:
 def encode(simple_text: str) -> np.ndarray:
     """Each character's place in ALPHABET."""
     if strays := set(simple_text) - set(ALPHABET):
-        raise ValueError(f"Only a to z and space can be encoded, not {min(strays)!r}: simplify it.")
+        raise InputError(f"Only a to z and space can be encoded, not {min(strays)!r}: simplify it.")
     places = simple_text.translate({ord(character): i for i, character in enumerate(ALPHABET)})
     return np.frombuffer(places.encode(), dtype=np.uint8).astype(np.intp)
 
@@ -58,7 +59,7 @@ def random_key(rng: Rng) -> str:
 def substitute(text: str, key: str) -> str:
     """Write key[0] for a, key[1] for b, and so on. Case and everything else are kept."""
     if sorted(key) != list(LETTERS):
-        raise ValueError(f"A key holds each of the letters a to z once; {key!r} does not.")
+        raise InputError(f"A key holds each of the letters a to z once; {key!r} does not.")
     return text.translate(str.maketrans(LETTERS + LETTERS.upper(), key + key.upper()))
 
 
@@ -70,8 +71,8 @@ def encipher(text: str, rng: Rng) -> str:
 def error_rate(guess: str, truth: str) -> float:
     """The fraction of the letters of `truth` that `guess` has wrong. Spaces do not count."""
     if len(guess) != len(truth):
-        raise ValueError(f"The guess has {len(guess)} characters and the truth has {len(truth)}.")
+        raise InputError(f"The guess has {len(guess)} characters and the truth has {len(truth)}.")
     wrong = [g.lower() != t.lower() for g, t in zip(guess, truth, strict=True) if t.isalpha()]
     if not wrong:
-        raise ValueError("The true text has no letters.")
+        raise InputError("The true text has no letters.")
     return sum(wrong) / len(wrong)

@@ -5,6 +5,7 @@ import numpy as np
 from course_utils import metropolis
 from course_utils.cipher.alphabet import LETTERS, SPACE, encode, random_key, simplify
 from course_utils.cipher.language import english
+from course_utils.errors import InputError
 from course_utils.randomness import Rng
 
 
@@ -28,7 +29,7 @@ def bigram_attack(text: str, steps: int, rng: Rng) -> metropolis.Trace[str]:
     generator = np.random.default_rng(rng)
     message = encode(simplify(text))
     if not len(message):
-        raise ValueError("The message has no letters from a to z.")
+        raise InputError("The message has no letters from a to z.")
     table = log_transitions(spaces=SPACE in message)
     to_places = bytes.maketrans(LETTERS.encode() + b" ", bytes(range(SPACE + 1)))
 

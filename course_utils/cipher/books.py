@@ -2,9 +2,12 @@
 
 import os
 import re
+from io import BytesIO, TextIOWrapper
 from os import PathLike
-from os.path import expanduser
 from pathlib import Path
+
+from course_utils._support import files
+from course_utils.errors import InputError
 
 HOUND_OF_THE_BASKERVILLES, WAR_AND_PEACE = 2852, 2600
 ADDRESS = "https://www.gutenberg.org/cache/epub/{number}/pg{number}.txt"
@@ -16,30 +19,26 @@ _OLDER_END = re.compile(r"^End of (?:the )?Project Gutenberg", re.MULTILINE | re
 MOST_BYTES = 20_000_000
 
 
-class BookUnavailable(ValueError):
+class BookUnavailable(InputError):
     """The book is not on this machine, and could not be fetched."""
 
 
 def read_book(path: str | PathLike[str]) -> str:
     """A UTF-8 text file, less any Project Gutenberg header and licence."""
-    path = Path(expanduser(path))
+    content, path = files.read(path, MOST_BYTES), Path(path)
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise ValueError(f"{path.name} is past the limit of {MOST_BYTES / 1e6:g} MB.")
-        text = path.read_text(encoding="utf-8-sig")
+        text = TextIOWrapper(BytesIO(content), "utf-8-sig").read()
     except UnicodeDecodeError:
-        raise ValueError(f"{path.name} is not UTF-8 text. Save it with that encoding.") from None
-    except OSError as error:
-        raise ValueError(f"Cannot open {path}: {error.strerror}.") from None
+        raise InputError(f"{path.name} is not UTF-8 text. Save it with that encoding.") from None
     if "\0" in text:
-        raise ValueError(f"{path.name} is not UTF-8 text. Save it with that encoding.")
+        raise InputError(f"{path.name} is not UTF-8 text. Save it with that encoding.")
     if not text.strip():
-        raise ValueError(f"{path.name} is empty.")
+        raise InputError(f"{path.name} is empty.")
     _, *book = _START.split(text, maxsplit=1)
     if not book:
         return text.strip()
     if not _END.search(book[0]):
-        raise ValueError(f"{path.name} is cut off: it has Gutenberg's START line but no END line.")
+        raise InputError(f"{path.name} is cut off: it has Gutenberg's START line but no END line.")
     return _OLDER_END.split(_END.split(book[0])[0])[0].strip()
 
 
@@ -69,4 +68,4 @@ def _download_whole(address: str, scratch_file: str, owner: object, **_: object)
     pooch.HTTPDownloader(timeout=30)(address, scratch_file, owner)
     text = Path(scratch_file).read_text(encoding="utf-8-sig")
     if not (_START.search(text) and _END.search(text)):
-        raise ValueError("what arrived is not a whole book")
+        raise InputError("what arrived is not a whole book")

@@ -18,6 +18,7 @@ from course_utils.cipher.alphabet import (
     without_accents,
     without_invisibles,
 )
+from course_utils.errors import InputError
 
 # Log chances for gaps that do not divide words: that a message has such gaps, and that one of
 # its groups is not of the usual size.
@@ -91,9 +92,9 @@ def parse(
     """Number the symbols in order of appearance, so that their names cannot sway the search."""
     numbers = {s: i for i, s in enumerate(dict.fromkeys(chain.from_iterable(symbols_of.values())))}
     if not numbers:
-        raise ValueError("The message has no letters or other symbols.")
+        raise InputError("The message has no letters or other symbols.")
     if len(numbers) > len(LETTERS):
-        raise ValueError(
+        raise InputError(
             f"The message has {len(numbers)} different symbols, and there are only 26 letters. "
             "Do some differ only by a flag that ends a word? Replace each flag with a space. "
             "Take out whatever else is not a symbol."
@@ -101,18 +102,18 @@ def parse(
     pins: dict[int, int] = {}
     for symbol, letter in known:
         if not (isinstance(letter, str) and letter.lower() in tuple(LETTERS)):
-            raise ValueError(f"{symbol!r} must stand for one letter from a to z, not {letter!r}.")
+            raise InputError(f"{symbol!r} must stand for one letter from a to z, not {letter!r}.")
         # A whole known key may name letters that this message happens not to use.
         spare = has_case and len(numbers) < len(LETTERS) and _is_letter(symbol)
         if symbol not in numbers and not spare:
-            raise ValueError(
+            raise InputError(
                 f"{symbol!r} is not in the message, whose symbols are {list(numbers)}."
             )
         number, place = numbers.setdefault(symbol, len(numbers)), LETTERS.index(letter.lower())
         if pins.setdefault(number, place) != place:
-            raise ValueError(f"The known symbol {symbol!r} is given two letters.")
+            raise InputError(f"The known symbol {symbol!r} is given two letters.")
         if len(set(pins.values())) < len(pins):
-            raise ValueError(f"Two known symbols are given the same letter, {letter!r}.")
+            raise InputError(f"Two known symbols are given the same letter, {letter!r}.")
     enciphered = {item: tuple(numbers[s] for s in symbols) for item, symbols in symbols_of.items()}
     # More symbols can be fitted in more ways, so each key is less likely beforehand.
     log_keys = np.log(len(LETTERS) - np.arange(len(pins), len(numbers))).sum()

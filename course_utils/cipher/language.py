@@ -15,9 +15,11 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from course_utils import paths, saving
+from course_utils import paths
+from course_utils._support import files
 from course_utils.cipher.alphabet import LETTERS, SIZE, SPACE, decode, encode, simplify
 from course_utils.cipher.word_classes import CLASSES, affinities, classify
+from course_utils.errors import InputError
 
 ENGLISH_COUNTS = paths.DATA / "war_and_peace_counts.npz"
 LONGEST_RUN = 5
@@ -64,14 +66,14 @@ class LanguageModel:
     def train(cls, text: str) -> Self:
         """Count a text in the letters a to z. Case, accents and punctuation are ignored."""
         if len(text) > MOST_CHARACTERS:
-            raise ValueError(f"The text is past the limit of {MOST_CHARACTERS:,} characters.")
+            raise InputError(f"The text is past the limit of {MOST_CHARACTERS:,} characters.")
         # Messages write "don't" as "dont" or as "don t", so learn each half of the time.
         apostrophes = cycle(("", " "))
         words = simplify(re.sub(r"\b['’]\b", lambda _: next(apostrophes), text)).split()
         if len(words) < LONGEST_RUN:
-            raise ValueError(f"Training needs {LONGEST_RUN} words or more: give the text itself.")
+            raise InputError(f"Training needs {LONGEST_RUN} words or more: give the text itself.")
         if max(map(len, words)) > LONGEST_WORD:
-            raise ValueError(f"A word has over {LONGEST_WORD} letters. Train on text with spaces.")
+            raise InputError(f"A word has over {LONGEST_WORD} letters. Train on text with spaces.")
         numbers = {word: i for i, word in enumerate(sorted(set(words)))}
         sequence = np.array([numbers[word] for word in words])
         pairs, counts = np.unique(sequence[:-1] * len(numbers) + sequence[1:], return_counts=True)
@@ -90,9 +92,9 @@ class LanguageModel:
             with open(expanduser(path), "rb") as file, np.lib.npyio.NpzFile(file) as arrays:
                 return cls(*(arrays[field.name].cumsum(axis=0) for field in fields(cls)))
         except OSError as error:
-            raise ValueError(f"Cannot open {path}: {error.strerror}.") from None
+            raise InputError(f"Cannot open {path}: {error.strerror}.") from None
         except (BadZipFile, KeyError, zlib.error):
-            raise ValueError(
+            raise InputError(
                 f"{path} is not a whole saved model. To learn from a text, use LanguageModel.train."
             ) from None
 
@@ -105,7 +107,7 @@ class LanguageModel:
         }
         content = BytesIO()
         np.savez_compressed(content, allow_pickle=False, **steps)
-        return saving.save(path, content.getvalue(), overwrite)
+        return files.save(path, content.getvalue(), overwrite)
 
     def __repr__(self) -> str:
         words = self.word_pairs[:, 2].sum() + 1
@@ -114,7 +116,7 @@ class LanguageModel:
     def counts(self, run: int, spaces: bool = True) -> np.ndarray:
         """How often each run of 1 to 5 characters occurs, with an axis of 27 for each place."""
         if run not in range(1, LONGEST_RUN + 1):
-            raise ValueError(f"A run has 1 to {LONGEST_RUN} characters, not {run!r}.")
+            raise InputError(f"A run has 1 to {LONGEST_RUN} characters, not {run!r}.")
         table = _tabulate(self.spaced_runs if spaces else self.unspaced_runs, run)
         for i in range(LONGEST_RUN - run):  # these come too early to end a run of five
             table[tuple(self.first_run[0 if spaces else 1, i : i + run])] += 1

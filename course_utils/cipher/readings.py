@@ -21,6 +21,7 @@ from course_utils.cipher.alphabet import (
     without_invisibles,
 )
 from course_utils.cipher.cryptogram import Cryptogram, parse
+from course_utils.errors import InputError
 
 LONGEST_MESSAGE = 5_000_000
 
@@ -44,12 +45,12 @@ _GLYPH = (  # several characters that show as one: a flag, an emoji, an accent, 
 )
 _NAMES = (r"[^\W_]+", r"[^\s/|]+", r"[^\s/|.,]+")
 
-Reading = Callable[[], Cryptogram]  # raises ValueError if the symbols or the pins do not fit
+Reading = Callable[[], Cryptogram]  # raises InputError if the symbols or the pins do not fit
 
 
 class Readings(NamedTuple):
     possible: list[Cryptogram]
-    objection: ValueError | None  # why a likely kind of reading is not among them
+    objection: InputError | None  # why a likely kind of reading is not among them
 
 
 def readings(
@@ -57,10 +58,10 @@ def readings(
 ) -> Readings:
     """Every reading worth scoring. A sequence has one: each item but a blank is a symbol."""
     if isinstance(text, bytes) or not isinstance(text, Iterable):
-        raise ValueError(f"Give a string or a sequence of symbols, not {type(text).__name__}.")
+        raise InputError(f"Give a string or a sequence of symbols, not {type(text).__name__}.")
     source = text if isinstance(text, str) else list(islice(text, LONGEST_MESSAGE + 1))
     if len(source) > LONGEST_MESSAGE:
-        raise ValueError(f"The message is past the limit of {LONGEST_MESSAGE:,} characters.")
+        raise InputError(f"The message is past the limit of {LONGEST_MESSAGE:,} characters.")
     if not isinstance(source, str):
         return Readings([_listed(source, known)], None)
 
@@ -89,17 +90,17 @@ def _listed(source: Sequence[Any], known: Mapping[Any, str]) -> Cryptogram:
     try:
         items = dict.fromkeys(source)
     except TypeError as error:
-        raise ValueError(f"Symbols must be hashable, as numbers and names are: {error}.") from None
+        raise InputError(f"Symbols must be hashable, as numbers and names are: {error}.") from None
     gaps = {item: " " for item in items if isinstance(item, str) and not item.strip()}
     return parse(source, {item: [item] for item in items if item not in gaps}, gaps, known.items())
 
 
-def _attempt(kind: Iterable[Reading]) -> tuple[list[Cryptogram], list[ValueError]]:
+def _attempt(kind: Iterable[Reading]) -> tuple[list[Cryptogram], list[InputError]]:
     fitting, failures = [], []
     for reading in kind:
         try:
             fitting.append(reading())
-        except ValueError as error:
+        except InputError as error:
             failures.append(error)
     return fitting, failures
 

@@ -12,6 +12,7 @@ from course_utils.cipher.cryptogram import Cryptogram
 from course_utils.cipher.language import LONGEST_RUN, LanguageModel, english
 from course_utils.cipher.readings import as_letters, readings
 from course_utils.cipher.search import TIE
+from course_utils.errors import InputError
 from course_utils.randomness import Rng
 
 # Scores for each letter: of English at its most predictable, of plain English, and of nonsense.
@@ -69,7 +70,7 @@ def solve(
         raise objection
     only_signs = isinstance(text, str) and not known and not any(map(str.isalpha, text))
     if only_signs and attack.cryptogram.length < FEWEST_SIGNS:
-        raise ValueError(
+        raise InputError(
             f"The message has no letters, and fewer than {FEWEST_SIGNS} other symbols: too few to "
             "tell them from punctuation. Give more of it, or give cipher.solve a list of symbols."
         )

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from course_utils.errors import InputError
 from course_utils.exercises.checking import FunctionCheck, ValueCheck, Verdict
 from course_utils.markov import MarkovChain
 from course_utils.music.tunes import MOTIF
@@ -54,7 +55,7 @@ def motif_chain(editor: ArrowEditor) -> Verdict:
         return Verdict("not yet", "Pass the editor itself: check.motif_chain(editor).")
     try:
         typed = editor.arrows()
-    except ValueError as error:
+    except InputError as error:
         return Verdict("not yet", str(error))
     if not typed.any():
         return Verdict("not attempted yet", "Click the arrows above, then run this cell again.")
@@ -68,7 +69,7 @@ def motif_chain(editor: ArrowEditor) -> Verdict:
         return Verdict("not yet", progress + _row_slip(right.index(False), typed))
     try:
         editor.matrix()
-    except ValueError as error:
+    except InputError as error:
         return Verdict("not yet", f"That is close; fractions will make it exact. {error}")
     return Verdict("correct", "All twelve match, with 1/8 left over for the loop at C. Play it!")
 

@@ -11,6 +11,7 @@ from scipy.linalg import solve_triangular
 
 from course_utils._support.labels import distinct
 from course_utils._support.tables import Labels, aligned, labels_on, numbers
+from course_utils.errors import InputError
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
 from course_utils.hmm.model import HiddenChain, draw_from_rows
 from course_utils.hmm.priors import NormalWishart, Prior, spread_of
@@ -61,7 +62,7 @@ class GaussianHMM(HiddenChain):
         spreads = aligned("covariances", covariances, axes | ({"other": names} if vectors else {}))
         shape, rest = mixture.shape[: len(leading)], centres.shape[len(leading) :]
         if len(rest) > 1 or (centres.shape, spreads.shape) != (shape + rest, shape + 2 * rest):
-            raise ValueError(
+            raise InputError(
                 f"means must have shape {shape}, with one more axis for several dimensions, and "
                 f"covariances with two more. They have {centres.shape} and {spreads.shape}. "
                 "Several Gaussians a state need their `weights`."
@@ -71,11 +72,11 @@ class GaussianHMM(HiddenChain):
         names = names and distinct("columns", names, centres.shape[-1])
         finite = np.isfinite(centres).all() and np.isfinite(spreads).all()
         if not finite or not np.allclose(spreads, spreads.mT, atol=1e-9 * np.abs(spreads).max()):
-            raise ValueError("Means and covariances must be finite, and covariances symmetric.")
+            raise InputError("Means and covariances must be finite, and covariances symmetric.")
         try:
             roots = np.linalg.cholesky(spreads)
         except np.linalg.LinAlgError:
-            raise ValueError(
+            raise InputError(
                 "A covariance is not positive definite. In a fit with no prior, that means a "
                 "Gaussian has collapsed onto too few points."
             ) from None
@@ -92,12 +93,12 @@ class GaussianHMM(HiddenChain):
             points = numbers("The observations", observations)
         points = points[:, None] if points.ndim == 1 else points
         if points.shape[1:] != (D,) or len(points) == 0:
-            raise ValueError(
+            raise InputError(
                 f"A sequence needs one or more steps of {D} number(s), not {points.shape}."
             )
         usable = np.isfinite(points).all(axis=1) | np.isnan(points).all(axis=1)
         if not usable.all():
-            raise ValueError(f"Position {usable.argmin()} must be all finite, or else all NaN.")
+            raise InputError(f"Position {usable.argmin()} must be all finite, or else all NaN.")
         return points
 
     def emit(self, path: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -145,7 +146,7 @@ class GaussianHMM(HiddenChain):
 
     def settled(self, prior: Prior, data: np.ndarray) -> Prior:
         if not _seen(data).any():
-            raise ValueError("Every observation is missing, so there is nothing to fit.")
+            raise InputError("Every observation is missing, so there is nothing to fit.")
         guess = prior.gaussian or NormalWishart.weak(data[_seen(data)])
         axes = {"column": self.columns, "other": self.columns}
         mean, covariance = (aligned("The prior", x, axes) for x in (guess.mean, guess.covariance))

@@ -15,6 +15,7 @@ from course_utils._support.labels import distinct
 from course_utils._support.sequences import one_sequence
 from course_utils._support.tables import Labels, aligned, labels_on, states_from, transitions
 from course_utils.arguments import check_count
+from course_utils.errors import InputError
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
 from course_utils.hmm.priors import Prior
 from course_utils.hmm.tables import chain_tables, checked, state_labels
@@ -172,7 +173,7 @@ class HMM(HiddenChain):
         """Each symbol's number, and M for a missing one."""
         steps, M = one_sequence(observations), len(self.symbols)
         if len(steps) == 0:
-            raise ValueError("A sequence may not be empty.")
+            raise InputError("A sequence may not be empty.")
         numbered = type(steps) is np.ndarray and steps.dtype.kind in "iu"
         if numbered and self.symbols == tuple(range(M)) and 0 <= steps.min() <= steps.max() < M:
             return np.asarray(steps, dtype=np.int64)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_utils.errors import InputError
+
 
 @dataclass(frozen=True)
 class NormalWishart:
@@ -36,14 +38,14 @@ class NormalWishart:
         mean, covariance = np.asarray(self.mean, float), np.asarray(self.covariance, float)
         covariance = covariance * np.eye(dimensions) if covariance.ndim == 0 else covariance
         if mean.shape not in ((), (dimensions,)) or covariance.shape != (dimensions, dimensions):
-            raise ValueError(
+            raise InputError(
                 f"The prior's mean and covariance must be in {dimensions} dimension(s)."
             )
         numbers = [self.mean_count, self.covariance_count, *mean.flat, *covariance.flat]
         if not np.isfinite(numbers).all():
-            raise ValueError("The prior's numbers must all be finite.")
+            raise InputError("The prior's numbers must all be finite.")
         if not min(self.mean_count, self.covariance_count, *np.linalg.eigvalsh(covariance)) >= 0:
-            raise ValueError("The prior's counts and variances may not be negative.")
+            raise InputError("The prior's counts and variances may not be negative.")
         return mean, self.covariance_count * covariance
 
 

@@ -15,6 +15,7 @@ from course_utils._support.tables import (
     states_from,
     transitions,
 )
+from course_utils.errors import InputError
 
 
 def checked(name: str, table: Any, axes: Axes, rows: int | None = None) -> np.ndarray:
@@ -22,7 +23,7 @@ def checked(name: str, table: Any, axes: Axes, rows: int | None = None) -> np.nd
     values = aligned(name, table, axes)
     if values.ndim != len(axes) or values.size == 0 or rows not in (None, len(values)):
         wanted = "a number" if len(axes) == 1 else f"a row ({rows} in all)"
-        raise ValueError(f"{name} needs {wanted} for each state, but has shape {values.shape}.")
+        raise InputError(f"{name} needs {wanted} for each state, but has shape {values.shape}.")
     return distributions(name, np.ascontiguousarray(values))
 
 
@@ -46,5 +47,5 @@ def chain_tables(
     moves = transitions("transition", transition, states)
     moves = checked("transition", moves, dict.fromkeys(["from", "to"]), len(first))
     if moves.shape[1] != len(first):
-        raise ValueError(f"transition must be {len(first)} by {len(first)}, not {moves.shape}.")
+        raise InputError(f"transition must be {len(first)} by {len(first)}, not {moves.shape}.")
     return first, moves

@@ -8,6 +8,7 @@ import numpy as np
 
 from course_utils import fitting
 from course_utils._support.sequences import named_sequences, read_each
+from course_utils.errors import InputError
 from course_utils.hmm.model import HiddenChain
 from course_utils.hmm.priors import Prior
 from course_utils.hmm.trellis import Trellis
@@ -73,6 +74,6 @@ def _encode_all(model: Model, given: Any) -> tuple[Model, list[np.ndarray]]:
         given = given[:, 0]  # a column is one sequence, not many of a single step each
     sequences = named_sequences(given, getattr(model, "symbols", ()))
     if not sequences:
-        raise ValueError("There are no sequences to fit.")
+        raise InputError("There are no sequences to fit.")
     model = model.for_sequences([sequence for _, sequence in sequences])
     return model, read_each(sequences, model.encode)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from course_utils._support.tables import aligned
 from course_utils.arguments import check_count
+from course_utils.errors import InputError
 from course_utils.hmm import recursions
 from course_utils.hmm.tables import chain_tables, state_labels
 from course_utils.numerics import TIE, log, read_only
@@ -53,7 +54,7 @@ class Trellis:
             np.ascontiguousarray(aligned("The log-likelihoods", log_likelihoods, axes))
         )
         if self.log_table.shape[1:] != self.start.shape or not np.all(self.log_table < np.inf):
-            raise ValueError(
+            raise InputError(
                 f"The log-likelihoods need a row per step and {len(self.start)} columns, "
                 "with no NaN and no positive infinity."
             )
@@ -65,9 +66,9 @@ class Trellis:
         self.rows = read_only(rows.view(np.uint64))  # spares the loops a test for negative numbers
         sizes = _whole_numbers("lengths", [len(rows)] if lengths is None else lengths)
         if sizes.size == 0 or sizes.min() < 1 or self.rows.shape != (sizes.sum(),):
-            raise ValueError("No sequence may be empty, and the lengths must add up to the steps.")
+            raise InputError("No sequence may be empty, and the lengths must add up to the steps.")
         if self.rows.max() >= len(self.log_table):
-            raise ValueError("Each of `rows` must name a row of the log-likelihoods.")
+            raise InputError("Each of `rows` must name a row of the log-likelihoods.")
         self.shape = (len(self.rows), len(self.start))
         begins = np.zeros(len(self.rows), dtype=bool)
         begins[sizes.cumsum() - sizes] = True
@@ -152,7 +153,7 @@ class Trellis:
             step = int(self._logged.scales.argmin())
             firsts = np.flatnonzero(self.begins[: step + 1])
             which = f"sequence {len(firsts) - 1}" if self.begins[1:].any() else "this sequence"
-            raise ValueError(
+            raise InputError(
                 f"The model cannot emit {which}: it becomes impossible at position "
                 f"{step - firsts[-1]}, counting from 0."
             )
@@ -223,13 +224,13 @@ class Trellis:
 
     def _check_single(self) -> None:
         if self.begins[1:].any():
-            raise ValueError("This needs a trellis of one sequence.")
+            raise InputError("This needs a trellis of one sequence.")
 
 
 def _whole_numbers(name: str, given: ArrayLike) -> np.ndarray:
     values = np.asarray(given)
     if values.ndim != 1 or (values.size and values.dtype.kind not in "iu"):
-        raise ValueError(f"`{name}` must be a flat list of whole numbers.")
+        raise InputError(f"`{name}` must be a flat list of whole numbers.")
     return np.ascontiguousarray(values, dtype=np.int64)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from course_utils._support.columns import MISSING, encode, named_columns
 from course_utils._support.labels import tidy
+from course_utils.errors import InputError
 from course_utils.networks import CaseBeliefs, JunctionTree
 from course_utils.networks.factor import States
 from course_utils.numerics import log
@@ -68,7 +69,7 @@ def read_cases(data: pd.DataFrame, states: States) -> Cases:
     unknown = [name for name in columns if name not in variables]
     absent = [name for name in variables if name not in columns]
     if unknown and absent:
-        raise ValueError(
+        raise InputError(
             f"The columns {unknown[:10]} are not variables, and the variables {absent[:10]} have "
             "no column. Rename a misspelt column, or drop one that is not needed."
         )

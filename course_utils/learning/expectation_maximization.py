@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from course_utils import fitting
 from course_utils._support.tables import aligned
 from course_utils.arguments import check_count, check_name
+from course_utils.errors import InputError
 from course_utils.learning.cases import Cases, read_cases
 from course_utils.learning.scaling import scale_tied
 from course_utils.learning.tying import Tables, TiedNetwork, tie
@@ -47,10 +48,10 @@ def em(
         for name, alpha in alphas_by_table(prior, start).items()
     }
     if rows == 0:
-        raise ValueError("Every cell is missing, so there is nothing to fit.")
+        raise InputError("Every cell is missing, so there is nothing to fit.")
     check_count("sweeps", sweeps)
     if not start.directed and (sweeps < 1 or any(extra.any() for extra in pseudo.values())):
-        raise ValueError(
+        raise InputError(
             "An undirected model needs 1 or more sweeps, and takes no Dirichlet prior."
         )
 
@@ -113,7 +114,7 @@ def _expect(
             for name in counts:
                 counts[name] += pooled[name]
     if logs.min() == -np.inf:
-        raise ValueError(
+        raise InputError(
             f"Row {row_names[cases.first_row(logs.argmin())]} is impossible under the model, and "
             "EM cannot fill a zero. Start from tables that allow it."
         )

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from course_utils._support.tables import sums_to_one
+from course_utils.errors import InputError
 from course_utils.networks import UPIN, CaseBeliefs, Factor, JunctionTree, TooLarge
 from course_utils.networks.enumeration import MOST_ASSIGNMENTS
 from course_utils.networks.factor import shared_states
@@ -94,7 +95,7 @@ def tree_ipf(
         tables[i] = tables[i] * ratio
         tables[i] /= tables[i].max()  # only Z changes, and the table cannot overflow
         if tables[i][possible].min() < np.finfo(float).tiny:
-            raise ValueError(
+            raise InputError(
                 f"The potential over {list(variables)} has run off below 1e-308, as happens when "
                 "the targets contradict each other."
             )
@@ -112,7 +113,7 @@ def _rake(
     trace: bool,
 ) -> Raking[Result]:
     if not (max_sweeps >= 0 and tolerance >= 0):
-        raise ValueError("max_sweeps and the tolerance must be 0 or more.")
+        raise InputError("max_sweeps and the tolerance must be 0 or more.")
     wanted = [target.normalized().values for target in targets]
 
     def error() -> float:
@@ -123,7 +124,7 @@ def _rake(
         for i, target in enumerate(targets):
             current = marginal(target)
             if np.any((current == 0) & (wanted[i] > 0)):
-                raise ValueError(
+                raise InputError(
                     f"The targets contradict each other: the one over {list(target.variables)} "
                     "needs a case that the others' zeros rule out."
                 )
@@ -136,9 +137,9 @@ def _rake(
 def _agreed(targets: Sequence[Factor], tolerance: float) -> tuple[Sequence[Factor], float]:
     """Targets that agree but for rounding, and a tolerance no finer than that rounding."""
     if not isinstance(targets, Sequence) or not all(isinstance(t, Factor) for t in targets):
-        raise ValueError("The targets must be a list of Factors.")
+        raise InputError("The targets must be a list of Factors.")
     if not targets or targets[0].total() == 0:
-        raise ValueError("IPF needs at least one target, with a total above 0.")
+        raise InputError("IPF needs at least one target, with a total above 0.")
     shared_states(targets)
     if all(sums_to_one(target.values.ravel()) for target in targets):
         targets = [target.normalized() for target in targets]
@@ -149,7 +150,7 @@ def _agreed(targets: Sequence[Factor], tolerance: float) -> tuple[Sequence[Facto
         if shared or first is targets[0]:
             gap = np.abs(first.sum_to(*shared).values - second.sum_to(*shared).values).max()
             if gap > _SINGLE_PRECISION * first.total():
-                raise ValueError(
+                raise InputError(
                     f"The targets over {list(first.variables)} and {list(second.variables)} "
                     f"contradict each other: they differ by {gap:.3g} on {shared or 'the total'}."
                 )
@@ -160,7 +161,7 @@ def _agreed(targets: Sequence[Factor], tolerance: float) -> tuple[Sequence[Facto
 def g_squared(observed: Factor, fitted: Factor) -> float:
     """The deviance, 2 sum(n log(n / fitted)), with `fitted` scaled to the observed total."""
     if set(fitted.states) != set(observed.states):
-        raise ValueError("The two tables must be over the same variables.")
+        raise InputError("The two tables must be over the same variables.")
     shared_states([observed, fitted])
     counts, shares = observed.values, fitted.normalized().sum_to(*observed.variables).values
     return float(2 * (xlogy(counts, observed.normalized().values) - xlogy(counts, shares)).sum())

@@ -12,6 +12,7 @@ from scipy.special import gammaln, softmax
 from course_utils._support.columns import vouched_for
 from course_utils._support.sequences import one_sequence
 from course_utils._support.tables import aligned, in_step, labels_on, states_from
+from course_utils.errors import InputError
 from course_utils.learning.cases import read_cases
 from course_utils.learning.expectation_maximization import Alphas, alphas_by_table
 from course_utils.learning.tying import TiedNetwork, tie
@@ -28,7 +29,7 @@ def dirichlet_evidence(counts: ArrayLike, alpha: ArrayLike = 1.0) -> float:
     n = aligned("The counts", counts, axes)
     a = np.broadcast_to(aligned("alpha", alpha, axes), n.shape)
     if not (np.all(a > 0) and np.all(n >= 0) and np.isfinite(a + n).all()):
-        raise ValueError("The counts must be 0 or more, and alpha more than 0.")
+        raise InputError("The counts must be 0 or more, and alpha more than 0.")
     rows = gammaln(a.sum(axis=-1)) - gammaln((a + n).sum(axis=-1))
     return float(rows.sum() + (gammaln(a + n) - gammaln(a)).sum())
 
@@ -40,7 +41,7 @@ def log_marginal_likelihood(
     tied = tie(model)
     cases = read_cases(data, tied.states)
     if not (tied.directed and cases.is_complete(tied.states)):
-        raise ValueError(
+        raise InputError(
             "The exact marginal likelihood needs a directed model, and no missing cell or hidden "
             "variable. Use BIC or cross-validation."
         )
@@ -54,7 +55,7 @@ def bic(log_likelihood: float, parameters: int, sample_size: int) -> float:
     `sample_size` counts independent cases: rows of a table, or whole sequences as in the paper.
     """
     if not (1 <= sample_size < np.inf and 0 <= parameters < np.inf and log_likelihood < np.inf):
-        raise ValueError(
+        raise InputError(
             "BIC needs a log-likelihood that is a number, 0 or more parameters and a sample size "
             f"of 1 or more, not {log_likelihood}, {parameters} and {sample_size}."
         )
@@ -73,11 +74,11 @@ def cross_validate(
     `groups` has an entry for each case, or names a column.
     """
     if isinstance(data, Mapping):
-        raise ValueError("A dict cannot be split. Pass the cases' numbers, and index it by them.")
+        raise InputError("A dict cannot be split. Pass the cases' numbers, and index it by them.")
     group = np.arange(len(data)) if groups is None else _group_numbers(groups, data)
     count = group.max(initial=-1) + 1
     if len(group) != len(data) or folds not in range(2, count + 1):
-        raise ValueError(f"Give a group for each case, if any, and 2 to {count} folds.")
+        raise InputError(f"Give a group for each case, if any, and 2 to {count} folds.")
     fold = (np.random.default_rng(rng).permutation(count) % folds)[group]
     data = vouched_for(data) if isinstance(data, pd.DataFrame) else data
 
@@ -110,7 +111,7 @@ def posterior_weights(log_scores: ArrayLike, priors: ArrayLike = 1.0) -> np.ndar
             in_step("The priors", priors, log_scores)
         )
     if logs.size == 0 or not np.isfinite(logs.max()):
-        raise ValueError("Some model needs a finite score and a prior above 0, and none NaN.")
+        raise InputError("Some model needs a finite score and a prior above 0, and none NaN.")
     return softmax(logs)
 
 

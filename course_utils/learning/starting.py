@@ -9,6 +9,7 @@ import pandas as pd
 from course_utils._support.columns import labels_in, named_columns, states_in
 from course_utils._support.labels import number_in, tidy
 from course_utils.arguments import check_name
+from course_utils.errors import InputError
 from course_utils.networks import DPIN, Factor, TooLarge
 from course_utils.networks.network import split_names
 from course_utils.randomness import Rng
@@ -36,7 +37,7 @@ def starting_network(
         for line in [families] if isinstance(families, str) else families:
             child, _, listed = (part.strip() for part in line.partition("|"))
             if child in parents:
-                raise ValueError(f"{child!r} is listed twice. Name all its parents at once.")
+                raise InputError(f"{child!r} is listed twice. Name all its parents at once.")
             parents[child] = split_names(listed)
         parents |= {p: [] for given in parents.values() for p in given if p not in parents}
     named, columns = dict(states or {}), {} if data is None else named_columns(data)
@@ -47,14 +48,14 @@ def starting_network(
             check_name(tidy(name), columns, "column (give a hidden variable's states in `states`)")
             named[name] = learnable_states(name, columns[tidy(name)])
         elif isinstance(named[name], str) or not np.iterable(named[name]):
-            raise ValueError(f"The states of {name!r} must be a list, not {named[name]!r}.")
+            raise InputError(f"The states of {name!r} must be a list, not {named[name]!r}.")
     generator = np.random.default_rng(rng)
     factors = []
     for child, given in parents.items():
         family = {name: named[name] for name in (*given, child)}
         *rows, options = shape = list(map(len, family.values()))
         if child in given:
-            raise ValueError(f"{child!r} cannot be its own parent.")
+            raise InputError(f"{child!r} cannot be its own parent.")
         if np.prod(shape, dtype=float) > MOST_ENTRIES:
             raise TooLarge(
                 f"The table of {child!r} would have shape {shape}: over {MOST_ENTRIES:,} entries."
@@ -69,7 +70,7 @@ def learnable_states(name: str, column: pd.Series) -> list[Any]:
     check_not_measured(name, column, binning)
     if states := states_in(column, f"list every state, as in states={{{name!r}: [...]}}"):
         return states
-    raise ValueError(f"Column {name!r} has no labels. Give its states in `states`.")
+    raise InputError(f"Column {name!r} has no labels. Give its states in `states`.")
 
 
 def check_not_measured(name: str, column: pd.Series, advice: str) -> None:
@@ -79,6 +80,6 @@ def check_not_measured(name: str, column: pd.Series, advice: str) -> None:
     fractions = any(number != number.to_integral() for number in numbers)
     most = min(MOST_NUMBERS, max(12, len(column) // 2)) if fractions else MOST_NUMBERS
     if len(numbers) > most and column.dtype != "category":
-        raise ValueError(
+        raise InputError(
             f"Column {name!r} has {len(numbers):,} different numbers, like measurements. " + advice
         )

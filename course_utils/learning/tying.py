@@ -9,6 +9,7 @@ import numpy as np
 
 from course_utils._support.tables import Axes, aligned
 from course_utils.arguments import check_name
+from course_utils.errors import InputError
 from course_utils.fitting import random_rows
 from course_utils.networks import DPIN, UPIN, Factor, Network
 from course_utils.networks.factor import States
@@ -121,17 +122,17 @@ def tie(network: Network | TiedNetwork, groups: Iterable[Sequence[str]] = ()) ->
     leader: dict[str, str] = {}
     for group in groups:
         if isinstance(group, str):
-            raise ValueError(f"Each group is a list of tables, as in [[{group!r}, ...]].")
+            raise InputError(f"Each group is a list of tables, as in [[{group!r}, ...]].")
         for name in group:
             check_name(name, network.tables, "table")
             if name in leader:
-                raise ValueError(f"The table {name!r} is in two groups; join them into one.")
+                raise InputError(f"The table {name!r} is in two groups; join them into one.")
             if network.tables[name].shape != network.tables[group[0]].shape:
-                raise ValueError(f"{name!r} and {group[0]!r} differ in shape, so cannot be tied.")
+                raise InputError(f"{name!r} and {group[0]!r} differ in shape, so cannot be tied.")
             axes = (network.axes[table].values() for table in (name, group[0]))
             for own, led in zip(*axes, strict=False):
                 if own != led and set(own or ()) == set(led or ()):
-                    raise ValueError(
+                    raise InputError(
                         f"{name!r} has the states {own} where {group[0]!r} has {led}. To tie "
                         "them, list the states in one order."
                     )

@@ -22,6 +22,7 @@ from course_utils._support.sequences import named_sequences, one_sequence, read_
 from course_utils._support.tables import distributions, labels_on, numbers, states_from, transitions
 from course_utils.arguments import check_count
 from course_utils.distribution import Distribution
+from course_utils.errors import InputError
 from course_utils.markov import long_run
 from course_utils.randomness import Rng
 
@@ -52,7 +53,7 @@ class MarkovChain:
     def from_rows(cls, rows: Mapping[Symbol, Mapping[Symbol, Any]]) -> Self:
         """A first-order chain from `{state: {next state: probability}}`. Zeros may be left out."""
         if not isinstance(rows, Mapping) or not rows:
-            raise ValueError("Give a row for each state, as in {'A': {'B': 1}, 'B': {'A': 1}}.")
+            raise InputError("Give a row for each state, as in {'A': {'B': 1}, 'B': {'A': 1}}.")
         checked = {(state,): row for state, row in _checked_rows(rows)}
         return cls(1, tuple(rows), checked, _normalized(dict.fromkeys(checked, 1)))
 
@@ -72,7 +73,7 @@ class MarkovChain:
         names = None if states is None else distinct("The states", states)
         cells = transitions(what, matrix, names)
         if cells.ndim != 2 or cells.shape[0] != cells.shape[1]:
-            raise ValueError(f"{what} must be square, not of shape {cells.shape}.")
+            raise InputError(f"{what} must be square, not of shape {cells.shape}.")
         names = distinct("The states", names or range(len(cells)), len(cells))
         rows = [dict(zip(names, row, strict=True)) for row in cells.tolist()]
         return cls.from_rows(dict(zip(names, rows, strict=True)))
@@ -89,7 +90,7 @@ class MarkovChain:
         tuples, ranking = _as_tuples(sequences)
         usable = [sequence for sequence in tuples if len(sequence) > order]
         if not usable:
-            raise ValueError(
+            raise InputError(
                 f"Order {order} needs a sequence of at least {order + 1} symbols. "
                 "Lower the order, or give a list of longer sequences, as in [['C', 'D', 'E']]."
             )
@@ -163,7 +164,7 @@ class MarkovChain:
         """The distribution π with πA = π: each state's share of the time in the long run."""
         if len(self._classes) > 1:
             examples = _some([members[0] for members in self.closed_classes()])
-            raise ValueError(
+            raise InputError(
                 f"The stationary distribution is not unique: the chain has {len(self._classes)} "
                 f"closed classes, and each has its own. One state from each: {examples}."
             )
@@ -228,7 +229,7 @@ class MarkovChain:
             if _holds(known, context):
                 return context
         choices = _some(self.states) if order else "(), since order 0 remembers nothing"
-        raise ValueError(
+        raise InputError(
             f"{reprlib.repr(given)} is not a state of this chain of order {self.order}. "
             f"Choose from {choices}."
         )
@@ -298,7 +299,7 @@ class MarkovChain:
 def _checked_rows(rows: Mapping[Symbol, Any]) -> Iterator[tuple[Symbol, dict[Symbol, float]]]:
     for state, row in rows.items():
         if not isinstance(row, Mapping | pd.Series) or len(row) == 0:
-            raise ValueError(
+            raise InputError(
                 f"The row for {state!r} must be a dict from next state to probability."
             )
     states = tuple(rows)
@@ -310,7 +311,7 @@ def _checked_rows(rows: Mapping[Symbol, Any]) -> Iterator[tuple[Symbol, dict[Sym
         chances = distributions(what, numbers(what, [p for _, p in row.items()])).tolist()
         for target, p in zip(targets, chances, strict=True):
             if (place := places[target]) is None:
-                raise ValueError(
+                raise InputError(
                     f"{state!r} leads to {target!r}, which has no row. The rows are {_some(rows)}."
                 )
             if p > 0:
@@ -325,7 +326,7 @@ def _read(sequence: Any) -> pd.Series | tuple[Symbol, ...]:
     else:
         gaps = pd.isna(steps) & [step is not None for step in steps] if len(steps) else steps
     if gaps.any():
-        raise ValueError(
+        raise InputError(
             f"{where(steps, gaps)}: there is a gap, such as NaN, and a chain has no symbol for it. "
             "Split the sequence there. To keep text such as 'NA' as a symbol, give a plain list."
         )
@@ -343,7 +344,7 @@ def _as_tuples(sequences: Any) -> tuple[list[tuple[Symbol, ...]], list[Symbol]]:
     try:
         set().union(*tuples)
     except TypeError as error:
-        raise ValueError(f"The symbols must be hashable, as tuples are: {error}.") from None
+        raise InputError(f"The symbols must be hashable, as tuples are: {error}.") from None
     return tuples, labels if all(steps.dtype == "category" for steps in columns) else []
 
 
@@ -373,7 +374,7 @@ def _some(items: Iterable[Any]) -> str:
 
 def _require_room(rows: int, columns: int) -> None:
     if rows * columns > LARGEST_TABLE:
-        raise ValueError(
+        raise InputError(
             f"A table of {rows:,} by {columns:,} is past the limit of {LARGEST_TABLE:,} cells. "
             "Use `rows` or `probability`, which store no zeros."
         )

@@ -11,6 +11,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from course_utils.errors import InputError
+
 MOST_DENSE = 1000  # states in a core that is solved directly
 MOST_STEPS = 5000  # of iteration on a larger core
 
@@ -32,7 +34,7 @@ def solve_stationary(moves: sparse.csr_array) -> np.ndarray:
         with np.errstate(divide="raise", over="raise", invalid="raise"):
             return _remove_in_batches(moves, room=2 * moves.nnz + MOST_DENSE**2 // 2)
     except FloatingPointError:
-        raise ValueError(
+        raise InputError(
             "Parts of this chain reach each other with a probability too small for a float "
             "(under about 1e-308), so their shares cannot be compared."
         ) from None
@@ -89,7 +91,7 @@ def _iterate(jumps: sparse.csr_array, exits: np.ndarray) -> np.ndarray:
         spread, point = (0.25 * p + 0.75 * (p @ jumps) for p in (spread, point))
         if np.allclose(spread, point, rtol=1e-11, atol=0):
             return spread / exits / (spread / exits).sum()
-    raise ValueError(
+    raise InputError(
         f"This chain is too large to solve directly (a core of {len(exits):,} states, against a "
         f"limit of {MOST_DENSE:,}), and has not settled in {MOST_STEPS:,} steps. Merge some states."
     )

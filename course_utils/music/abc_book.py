@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
+from course_utils.errors import InputError
 from course_utils.music.abc_notation import FIELD, abc_parts, looks_like_music
 from course_utils.music.top_line import Lines, Part, Tune
 
@@ -38,7 +39,7 @@ def abc_tunes(text: str, name: str) -> list[Tune]:
     header, *sections = sections
     sections = [lines for lines in sections if not _is_stray_key(lines)] or sections
     if not sections:
-        raise ValueError("It has no key line, such as K:G, before its notes.")
+        raise InputError("It has no key line, such as K:G, before its notes.")
     shared = [(number, line) for number, line in header if line.startswith(_INHERITED)]
     if not any(line.startswith("X:") for _, line in sections[0]):
         sections[0] = [each for each in header if each[1].startswith(("T:", "V:"))] + sections[0]
@@ -70,7 +71,7 @@ def _blocks(text: str) -> Iterator[Lines]:
             block += not raw or bool(line.startswith("X:") and FIELD.match(line))
             lines += [(block, number, line)] if line else []
     if typeset_from:
-        raise ValueError(f"Line {typeset_from}: This text never ends. Close it with %%endtext.")
+        raise InputError(f"Line {typeset_from}: This text never ends. Close it with %%endtext.")
     for _, run in groupby(lines, key=lambda line: line[0]):
         yield [(number, line) for _, number, line in run]
 

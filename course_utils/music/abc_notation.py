@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
+from course_utils.errors import InputError
 from course_utils.music.melody import bar_length, note_number
 from course_utils.music.top_line import Lines, Note, Part, written_part
 
@@ -68,7 +69,7 @@ class _Voice:
             self.metre = _metre(value)
         elif letter == "L":
             if not re.fullmatch(r"[1-9]\d*(\s*/\s*[1-9]\d*)?", value):
-                raise ValueError(f"L:{value} is not a note length such as L:1/8.")
+                raise InputError(f"L:{value} is not a note length such as L:1/8.")
             self.unit = 4 * Fraction("".join(value.split()))
         elif letter == "K":
             self.key = _key(value, self.key)
@@ -107,7 +108,7 @@ class _Voice:
             q = q or (3 if p in (2, 4, 8) or (compound and p in (5, 7, 9)) else 2)
             self.stretches = [Fraction(q, p)] * min(r or p, 100)
         elif kind == "unknown":
-            raise ValueError(f"{text!r} has no meaning here in ABC.")
+            raise InputError(f"{text!r} has no meaning here in ABC.")
 
     def _play(self, text: str) -> None:
         """Add a note, a chord or a rest. A chord moves time on by its first note's length."""
@@ -172,7 +173,7 @@ class _Score:
                 elif token.lastgroup and token[0] not in self.symbols:
                     self.voice.read(token.lastgroup, token[token.lastgroup])
         elif line.count("|") > 1:
-            raise ValueError("The notes must come after a key line, such as K:G.")
+            raise InputError("The notes must come after a key line, such as K:G.")
 
     def _set_field(self, letter: str, value: str) -> None:
         if letter == "U":
@@ -215,9 +216,9 @@ def abc_parts(lines: Lines, title: str) -> list[Part]:
         try:
             score.read_line(line)
         except ValueError as error:
-            raise ValueError(f"Line {number}: {error}") from error
+            raise InputError(f"Line {number}: {error}") from error
     if not score.voices:
-        raise ValueError("It has no key line, such as K:G, before its notes.")
+        raise InputError("It has no key line, such as K:G, before its notes.")
     return [each.part(title) for each in score.voices.values() if each.notes and not each.drums]
 
 
@@ -226,7 +227,7 @@ def _length(text: str) -> Fraction:
     top, slash, bottom = text.partition("/")
     divisor = int(bottom.strip("/") or 2) * 2 ** bottom.count("/") if slash else 1
     if not divisor or not int(top or 1):
-        raise ValueError(f"{text!r} is not a note length.")
+        raise InputError(f"{text!r} is not a note length.")
     return Fraction(int(top or 1), divisor)
 
 
@@ -253,7 +254,7 @@ def _key(value: str, current: dict[str, int]) -> dict[str, int]:
     if rest.startswith("exp"):
         mode = "exp"
     elif not mode and rest[:1].isalpha():
-        raise ValueError(f"K:{value} is not a key such as K:G, K:F#m or K:Ddor.")
+        raise InputError(f"K:{value} is not a key such as K:G, K:F#m or K:Ddor.")
     key = dict(current)
     if tonic:
         sharps = "FCGDAEB".index(tonic.upper()) - 1 + _MODES.get(mode, 0)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from course_utils.errors import InputError
 from course_utils.music.melody import Melody, exact
 from course_utils.music.reading import read_tunes
 
@@ -57,13 +58,13 @@ def chorale_names() -> list[str]:
 def read_chorale(name: str) -> Chorale:
     """A chorale by its catalogue number, such as "bwv347" or "bwv17.7"."""
     if name not in chorale_names():
-        raise ValueError(f"There is no chorale {name!r}. Try 'bwv347', or see chorale_names().")
+        raise InputError(f"There is no chorale {name!r}. Try 'bwv347', or see chorale_names().")
     (tune,) = read_tunes(bach_folder() / f"{name}.mxl")
     voices = tuple(part.melody for part in tune.read_parts())
     if len(voices) != len(VOICES):
-        raise ValueError(f"{name} has {len(voices)} parts. Choose a chorale with four.")
+        raise InputError(f"{name} has {len(voices)} parts. Choose a chorale with four.")
     if len({(voice.pickup, sum(map(exact, voice.durations))) for voice in voices}) > 1:
-        raise ValueError(f"The voices of {name} do not start and end together. Choose another.")
+        raise InputError(f"The voices of {name} do not start and end together. Choose another.")
     if voices[0].pickup % 1:
-        raise ValueError(f"{name} starts between two beats. Choose another.")
+        raise InputError(f"{name} starts between two beats. Choose another.")
     return Chorale(name, voices)

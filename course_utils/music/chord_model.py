@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from course_utils.errors import InputError
 from course_utils.hmm import HMM, Trellis
 from course_utils.music.chords import CHORDS
 from course_utils.music.settings import Setting
@@ -28,7 +29,7 @@ class ChordModel:
     ) -> Self:
         """Count the labelled beats in this mode. At order 0 the beats are independent."""
         if mode not in CHORDS or order not in (0, 1, 2) or not 0 < pseudo_count < np.inf:
-            raise ValueError(
+            raise InputError(
                 "Give the mode 'major' or 'minor', order 0, 1 or 2, and a pseudo-count above 0."
             )
         numbers: dict[str | None, int] = {name: i for i, name in enumerate(CHORDS[mode])}
@@ -65,7 +66,7 @@ class ChordModel:
     def pinned(self, chords: Sequence[str | None]) -> np.ndarray:
         """Evidence, as (beats, chords): True for each beat's chord, or for all if it is None."""
         if unknown := [name for name in chords if name not in (None, *self.chords)]:
-            raise ValueError(
+            raise InputError(
                 f"{unknown[0]!r} is not a chord of a {self.mode} key. "
                 f"Choose from {', '.join(self.chords)}."
             )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from course_utils.errors import InputError
 from course_utils.music.melody import note_name, note_number
 
 DEGREES = ("1", "♭2", "2", "♭3", "3", "4", "♯4", "5", "♭6", "6", "♭7", "7")
@@ -31,13 +32,13 @@ class Key:
 
     def __post_init__(self) -> None:
         if self.tonic not in range(12) or self.mode not in CHORDS:
-            raise ValueError("A key needs a tonic from 0 to 11, and the mode 'major' or 'minor'.")
+            raise InputError("A key needs a tonic from 0 to 11, and the mode 'major' or 'minor'.")
 
     @classmethod
     def named(cls, name: str) -> Self:
         words = str(name).split()
         if len(words) != 2 or words[1].lower() not in CHORDS:
-            raise ValueError(f"{name!r} is not a key. Write one such as 'G major' or 'F# minor'.")
+            raise InputError(f"{name!r} is not a key. Write one such as 'G major' or 'F# minor'.")
         return cls(note_number(words[0]) % 12, words[1].lower())
 
     @property

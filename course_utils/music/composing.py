@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
 
+from course_utils.errors import InputError
 from course_utils.markov import MarkovChain
 from course_utils.music.melody import Melody, bar_length, exact
 from course_utils.randomness import Rng
@@ -28,11 +29,11 @@ def spin_off(
     """
     _check_bars(bars)
     if isinstance(tunes, Melody) or not tunes:
-        raise ValueError("Give a list of one or more melodies, as in [melody].")
+        raise InputError("Give a list of one or more melodies, as in [melody].")
     if len(metres := sorted({tune.metre for tune in tunes})) > 1:
-        raise ValueError(f"The tunes must share one metre, but they have {', '.join(metres)}.")
+        raise InputError(f"The tunes must share one metre, but they have {', '.join(metres)}.")
     if order not in range(1, longest := max(map(len, tunes))):
-        raise ValueError(
+        raise InputError(
             f"Cannot compose at order {order!r}. The order must be at least 1 and less than the "
             f"number of notes in the longest tune, which is {longest}."
         )
@@ -73,7 +74,7 @@ def solo(chain: MarkovChain, *, rng: Rng, bars: int = 4) -> tuple[Melody, Melody
     """A solo from a chain over "A" to "E", and its bass line. One held bar closes both."""
     _check_bars(bars)
     if not set(chain.symbols) <= set(_SOLO_PITCHES):
-        raise ValueError(f"The soloist knows only the notes {', '.join(_SOLO_PITCHES)}.")
+        raise InputError(f"The soloist knows only the notes {', '.join(_SOLO_PITCHES)}.")
     rhythm = (*_SOLO_BAR * bars, 4)
     notes = chain.sample(len(rhythm), rng, start="A")
     bass = [pitch for bar in range(bars) for pitch in _BASS_BARS[bar % len(_BASS_BARS)]]
@@ -95,4 +96,4 @@ def _looped_events(tune: Melody, keep_beat: bool) -> list[Event]:
 
 def _check_bars(bars: int) -> None:
     if bars not in range(1, MOST_BARS + 1):
-        raise ValueError(f"Ask for 1 to {MOST_BARS} bars, not {bars!r}.")
+        raise InputError(f"Ask for 1 to {MOST_BARS} bars, not {bars!r}.")

@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 
+from course_utils.errors import InputError
 from course_utils.music.beats import Beat, beats_of
 from course_utils.music.chord_model import ChordModel
 from course_utils.music.chords import CHORDS, KEYS, Key
@@ -56,7 +57,7 @@ def harmonize(
     counting from 0. A melody that a soprano cannot sing is moved until she can.
     """
     if (count := len(beats_of(melody))) > MOST_BEATS:
-        raise ValueError(f"The melody has {count} beats, and the limit is {MOST_BEATS}.")
+        raise InputError(f"The melody has {count} beats, and the limit is {MOST_BEATS}.")
     models = models or bach_models()
     home = find_key(melody, models) if key is None else Key.named(key)
     soprano, home = singable(melody, home)
@@ -64,7 +65,7 @@ def harmonize(
     notes, allowed = degrees(beats, home), evidence(beats, home)
     for beat, chord in (pins or {}).items():
         if beat not in range(count):
-            raise ValueError(f"There is no beat {beat!r} to pin. Choose from 0 to {count - 1}.")
+            raise InputError(f"There is no beat {beat!r} to pin. Choose from 0 to {count - 1}.")
         allowed[int(beat)] = model.pinned([chord])[0]
     chords = model.best(notes, allowed) if rng is None else model.sample(notes, allowed, rng=rng)
     voicings = voice(beats, chords, home, parallel_cost).astype(int)

@@ -10,6 +10,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import groupby
 
+from course_utils.errors import InputError
 from course_utils.music.melody import note_number
 from course_utils.music.top_line import Lines, Note, Part, Tune, written_part
 
@@ -26,7 +27,7 @@ def kern_tunes(text: str, name: str) -> list[Tune]:
         elif tables and line and not line.startswith("!"):
             tables[-1].append((number, line))
     if not tables:
-        raise ValueError("It has no **kern column. Columns must be separated by tabs.")
+        raise InputError("It has no **kern column. Columns must be separated by tabs.")
     before = 0 in titles
     names = [titles.get(index + (not before)) or name for index in range(len(tables))]
     return [Tune(n, partial(_parts, table, n)) for n, table in zip(names, tables, strict=True)]
@@ -70,7 +71,7 @@ class _Staff:
                 continue
             run_together = letters and re.search("[A-Ga-g]", head[letters.end() :])
             if not written or run_together or not (letters or re.search("[rR]", head)):
-                raise ValueError(f"{head!r} is not a kern note, such as 4c or 8.GG#.")
+                raise InputError(f"{head!r} is not a kern note, such as 4c or 8.GG#.")
             lengths.append(written)
             if letters and not re.search("[rR]", head):  # a rest's letter only places it
                 octave = len(letters[0]) - 1 if letters[0].islower() else -len(letters[0])
@@ -93,7 +94,7 @@ def _parts(table: Lines, title: str) -> list[Part]:
                 ends = [end for staff, end in columns if staff.kern]
                 first_bar_line = first_bar_line or max(ends, default=now)
             elif len(tokens) != len(columns):
-                raise ValueError(
+                raise InputError(
                     f"It has {len(tokens)} columns, where {len(columns)} are open. Separate them "
                     "by tabs, and write a dot in each empty one."
                 )
@@ -107,7 +108,7 @@ def _parts(table: Lines, title: str) -> list[Part]:
                 for i in moving:
                     columns[i] = columns[i][0], columns[i][0].play(tokens[i], now)
         except ValueError as error:
-            raise ValueError(f"Line {number}: {error}") from error
+            raise InputError(f"Line {number}: {error}") from error
     return [
         written_part(staff.name, staff.notes, first_bar_line, title, staff.metre, staff.sharps)
         for staff in reversed(staves)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from course_utils.arguments import check_count
+from course_utils.errors import InputError
 from course_utils.hmm import Trellis
 from course_utils.music.chorales import Chorale, bach_folder, read_chorale
 from course_utils.numerics import first_best
@@ -39,7 +40,7 @@ def note_chances() -> np.ndarray:
 def key_trellis(chorale: Chorale, stay: float = 0.9) -> Trellis:
     """A key lasts another beat with chance `stay`, and emits each voice's note independently."""
     if not 0 <= stay <= 1:
-        raise ValueError(f"stay is a probability, from 0 to 1, not {stay!r}.")
+        raise InputError(f"stay is a probability, from 0 to 1, not {stay!r}.")
     m = len(KEYS)
     transition = np.where(np.eye(m), stay, (1 - stay) / (m - 1))
     log_fits = np.log(note_chances()).T[chorale.beats % 12].sum(axis=1)
@@ -52,7 +53,7 @@ def analyst_keys(name: str) -> tuple[int, ...]:
     from music21.romanText.translate import romanTextToStreamScore
 
     if name not in ANALYSED:
-        raise ValueError(f"There is no analysis of {name!r}. Choose from {', '.join(ANALYSED)}.")
+        raise InputError(f"There is no analysis of {name!r}. Choose from {', '.join(ANALYSED)}.")
     path = bach_folder() / "choraleAnalyses" / f"riemenschneider{ANALYSED[name]:03d}.rntxt"
     analysis = romanTextToStreamScore(path.read_text(encoding="utf-8"))
     chords = analysis.flatten().getElementsByClass("RomanNumeral").stream()

@@ -7,6 +7,8 @@ from fractions import Fraction
 from numbers import Real
 from typing import Any, Self
 
+from course_utils.errors import InputError
+
 LONGEST_NOTE = 256  # quarter notes
 _FINEST_DIVISION = 1000  # of a quarter note
 _SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
@@ -35,17 +37,17 @@ class Melody:
         object.__setattr__(self, "pitches", tuple(map(_checked_pitch, self.pitches)))
         object.__setattr__(self, "durations", tuple(map(_checked_duration, self.durations)))
         if not self.pitches:
-            raise ValueError("A melody needs at least one note.")
+            raise InputError("A melody needs at least one note.")
         if len(self.pitches) != len(self.durations):
-            raise ValueError(
+            raise InputError(
                 f"There are {len(self.pitches)} pitches but {len(self.durations)} durations. "
                 "Give one duration for each pitch."
             )
         if self.sharps not in range(-7, 8):
-            raise ValueError(f"sharps is {self.sharps!r}. Give -7 (seven flats) to 7.")
+            raise InputError(f"sharps is {self.sharps!r}. Give -7 (seven flats) to 7.")
         bar = bar_length(self.metre)
         if not 0 <= self.pickup < bar:
-            raise ValueError(
+            raise InputError(
                 f"The pickup is {self.pickup}. It must be at least 0 and shorter than a bar of "
                 f"{self.metre}, which is {float(bar):g} quarter notes."
             )
@@ -76,7 +78,7 @@ def note_number(name: str) -> int:
     """The MIDI number of a name such as "F#5". With no octave, it is the one from middle C up."""
     match = re.fullmatch(r"([A-Ga-g])(##|bb|[#b♯♭]?)(-1|\d)?", str(name))
     if not match:
-        raise ValueError(f"{name!r} is not a note name. Write names such as C, F#, Bb3 or G5.")
+        raise InputError(f"{name!r} is not a note name. Write names such as C, F#, Bb3 or G5.")
     letter, accidental, octave = match.groups("4")
     return 12 * (int(octave) + 1) + _SEMITONES[letter.upper()] + _ACCIDENTALS[accidental]
 
@@ -94,7 +96,7 @@ def bar_length(metre: str) -> Fraction:
     """The length of a bar in quarter notes."""
     match = re.fullmatch(r"([1-9]\d?)/(1|2|4|8|16|32|64)", str(metre))
     if not match:
-        raise ValueError(f"{metre!r} is not a metre. Write one such as '4/4', '3/4' or '6/8'.")
+        raise InputError(f"{metre!r} is not a metre. Write one such as '4/4', '3/4' or '6/8'.")
     return Fraction(4 * int(match[1]), int(match[2]))
 
 
@@ -105,7 +107,7 @@ def exact(length: float) -> Fraction:
 
 def _checked_pitch(pitch: Any) -> int:
     if pitch not in range(128):
-        raise ValueError(
+        raise InputError(
             f"The pitch {pitch!r} is not a MIDI number, a whole number from 0 to 127. "
             "For note names, use Melody.from_names."
         )
@@ -114,7 +116,7 @@ def _checked_pitch(pitch: Any) -> int:
 
 def _checked_duration(duration: Any) -> float:
     if not (isinstance(duration, Real) and 1 / _FINEST_DIVISION <= float(duration) <= LONGEST_NOTE):
-        raise ValueError(
+        raise InputError(
             f"The duration {duration!r} is not a number of quarter notes from "
             f"{1 / _FINEST_DIVISION} to {LONGEST_NOTE}."
         )

@@ -6,6 +6,8 @@ from fractions import Fraction
 from itertools import islice
 from typing import NamedTuple
 
+from course_utils.errors import InputError
+
 NOTE_OFF, NOTE_ON = 0x80, 0x90  # the low four bits hold the channel
 TRACK_NAME, END_OF_TRACK, TEMPO, METRE, KEY = 0xFF03, 0xFF2F, 0xFF51, 0xFF58, 0xFF59
 _META = 0xFF
@@ -25,10 +27,10 @@ def read_tracks(content: bytes) -> list[list[Event]]:
     """The events of each track, in order."""
     start = content.find(b"MThd", 0, 256)  # RIFF and MacBinary files put a wrapper first
     if start < 0:
-        raise ValueError("It does not begin as a MIDI file does.")
+        raise InputError("It does not begin as a MIDI file does.")
     header = content[start + 8 : start + 14]
     if int.from_bytes(header[:2]) > 1:
-        raise ValueError("Only MIDI types 0 and 1 are supported. Export it as one.")
+        raise InputError("Only MIDI types 0 and 1 are supported. Export it as one.")
     ticks_per_quarter = Fraction(int.from_bytes(header[4:]))
     if ticks_per_quarter >= 0x8000:  # timed in film frames: call half a second a quarter note
         ticks_per_quarter = Fraction((256 - header[4]) * header[5], 2)
@@ -36,9 +38,9 @@ def read_tracks(content: bytes) -> list[list[Event]]:
     for data, whole in _track_chunks(content, start):
         tracks.append(list(_events(iter(data), ticks_per_quarter)))
         if not whole and END_OF_TRACK not in (event.kind for event in tracks[-1]):
-            raise ValueError(_CUT_SHORT)
+            raise InputError(_CUT_SHORT)
     if not tracks:
-        raise ValueError(_CUT_SHORT)
+        raise InputError(_CUT_SHORT)
     return tracks
 
 

@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from functools import cache
 from io import BytesIO
 from os import PathLike
-from os.path import expanduser
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
+from course_utils._support import files
+from course_utils.errors import InputError
 from course_utils.music.abc_book import abc_tunes
 from course_utils.music.default_part import default_part
 from course_utils.music.kern import kern_tunes
@@ -54,12 +55,12 @@ def corpus_melody(name: str, *, tune: Choice = 1, part: Choice | None = None) ->
     try:
         found = corpus.getWork(name, fileExtensions=("xml", "mxl", "musicxml", "abc", "krn"))
     except exceptions21.CorpusException:
-        raise ValueError(f"music21's corpus has no {name!r}. Try 'bach/bwv66.6'.") from None
+        raise InputError(f"music21's corpus has no {name!r}. Try 'bach/bwv66.6'.") from None
     paths = found if isinstance(found, list) else [found]
     named = [path for path in paths if Path(name).name in (path.stem, path.name)]
     if not named and len(paths) > 1:
         works = _listed([f"{path.parent.name}/{path.name}" for path in paths])
-        raise ValueError(f"{name!r} matches several works in music21's corpus: {works}.")
+        raise InputError(f"{name!r} matches several works in music21's corpus: {works}.")
     return read_melody((named or paths)[0], tune=tune, part=part)
 
 
@@ -74,15 +75,7 @@ def melody_from_stream(stream: Any, *, tune: Choice = 1, part: Choice | None = N
 
 def read_tunes(path: str | PathLike[str]) -> list[Tune]:
     """Every tune in a file. Each has a `title`, and `read_parts()` gives names and melodies."""
-    try:
-        file = Path(expanduser(path))
-        if not file.is_file():
-            raise ValueError(f"There is no file at {file.absolute()}.")
-        with file.open("rb") as opened:
-            content = opened.read(max(MOST_BYTES.values()) + 1)
-    except OSError as error:
-        raise ValueError(f"Cannot open the file: {error.strerror}.") from error
-    return parse_tunes(content, file.name)
+    return parse_tunes(files.read(path, max(MOST_BYTES.values())), Path(path).name)
 
 
 def parse_tunes(content: bytes, file_name: str) -> list[Tune]:
@@ -90,10 +83,10 @@ def parse_tunes(content: bytes, file_name: str) -> list[Tune]:
     name, suffix = Path(file_name).stem, Path(file_name).suffix.lower()
     with _explained(file_name):
         if suffix not in MOST_BYTES:
-            raise ValueError(f"Its name must end in one of {', '.join(MOST_BYTES)}.")
+            raise InputError(f"Its name must end in one of {', '.join(MOST_BYTES)}.")
         _check_size(len(content), suffix)
         if not content.strip():
-            raise ValueError("It is empty.")
+            raise InputError("It is empty.")
         if suffix == ".abc":
             tunes = abc_tunes(_text(content), name)
         elif suffix in (".mid", ".midi"):
@@ -109,7 +102,7 @@ def parse_tunes(content: bytes, file_name: str) -> list[Tune]:
 
 def _text(content: bytes) -> str:
     if b"\0" in content:
-        raise ValueError("It is not UTF-8 text. Save it again with that encoding.")
+        raise InputError("It is not UTF-8 text. Save it again with that encoding.")
     return content.decode("utf-8-sig", errors="replace")  # the notes themselves are ASCII
 
 
@@ -129,7 +122,7 @@ def _unzipped(content: bytes) -> bytes:
 def _check_size(size: int, kind: str) -> None:
     limit = MOST_BYTES.get(kind, _MUSICXML_BYTES)
     if size > limit:
-        raise ValueError(f"It is over the limit of {limit / 1e6:g} MB for {kind} files.")
+        raise InputError(f"It is over the limit of {limit / 1e6:g} MB for {kind} files.")
 
 
 def _guarded(tune: Tune, source: str) -> Tune:
@@ -138,7 +131,7 @@ def _guarded(tune: Tune, source: str) -> Tune:
         with _explained(source):
             parts = tune.read_parts()
             if not parts:
-                raise ValueError("It has no melody: only drums, rests or no notes at all.")
+                raise InputError("It has no melody: only drums, rests or no notes at all.")
         return parts
 
     return Tune(tune.title, read_parts)
@@ -149,9 +142,9 @@ def _explained(source: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"Cannot read {source}. {error}") from error
+        raise InputError(f"Cannot read {source}. {error}") from error
     except Exception as error:  # a damaged file can trip the libraries' parsers in any way
-        raise ValueError(
+        raise InputError(
             f"Cannot read {source}. It is damaged, or not in the format that its name says "
             f"({type(error).__name__}: {error})."
         ) from error
@@ -174,7 +167,7 @@ def _position(kind: str, choice: Choice, names: Sequence[str]) -> int:
         return matches[0]
     options = _listed([f"{i + 1} {names[i]}".strip() for i in matches or range(len(names))])
     problem = f"More than one {kind} is called" if matches else f"There is no {kind}"
-    raise ValueError(f"{problem} {choice!r}. Choose from: {options}.")
+    raise InputError(f"{problem} {choice!r}. Choose from: {options}.")
 
 
 def _listed(options: list[str]) -> str:

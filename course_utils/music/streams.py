@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 from music21 import clef, harmony, instrument, key, meter, spanner, stream
 from music21.musicxml.xmlToM21 import MusicXMLImporter
 
+from course_utils.errors import InputError
 from course_utils.music.melody import bar_length
 from course_utils.music.top_line import Note, Part, Tune, as_melody, merge_ties, top_line
 
@@ -21,7 +22,7 @@ from course_utils.music.top_line import Note, Part, Tune, as_melody, merge_ties,
 def musicxml_tunes(content: bytes, name: str) -> list[Tune]:
     root = ElementTree.fromstring(content.lstrip())
     if root.tag != "score-partwise":
-        raise ValueError(f"It holds <{root.tag}>, where MusicXML has <score-partwise>.")
+        raise InputError(f"It holds <{root.tag}>, where MusicXML has <score-partwise>.")
     for note in root.iterfind(".//note[cue]/pitch/.."):
         # A cue shows what another player has. music21 would play it.
         note[:] = [ElementTree.Element("rest"), *note.findall("chord"), *note.findall("duration")]
@@ -33,7 +34,7 @@ def musicxml_tunes(content: bytes, name: str) -> list[Tune]:
 
 def stream_tunes(source: Any, name: str) -> list[Tune]:
     if not isinstance(source, stream.Stream):
-        raise ValueError(f"Expected a music21 stream, but got {type(source).__name__}.")
+        raise InputError(f"Expected a music21 stream, but got {type(source).__name__}.")
     tunes = []
     for score in source.scores if isinstance(source, stream.Opus) else [source]:
         title = _title(score) or name

@@ -10,6 +10,7 @@ from itertools import combinations, product
 
 import numpy as np
 
+from course_utils.errors import InputError
 from course_utils.hmm import Trellis
 from course_utils.music.beats import Beat
 from course_utils.music.chord_model import untied
@@ -31,7 +32,7 @@ def voice(
 ) -> np.ndarray:
     """The cheapest sequence of voicings, as (beats, 4)."""
     if not 0 <= parallel_cost <= 50:
-        raise ValueError(f"The cost of a parallel must be from 0 to 50, not {parallel_cost!r}.")
+        raise InputError(f"The cost of a parallel must be from 0 to 50, not {parallel_cost!r}.")
     # The close is the last note, however long, and the chord that leads to it.
     close = next(i for i, beat in enumerate(beats) if beat.note == beats[-1].note)
     options = [

@@ -13,9 +13,10 @@ from statistics import median
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
+from course_utils._support.files import save
+from course_utils.errors import InputError
 from course_utils.music.melody import Melody, bar_length, exact, note_number
 from course_utils.music.midi_events import END_OF_TRACK, KEY, METRE, NOTE_OFF, NOTE_ON, TEMPO
-from course_utils.saving import save
 
 if TYPE_CHECKING:
     from music21 import stream
@@ -46,7 +47,7 @@ def write_melody(
     elif target.suffix.lower() in (".musicxml", ".xml"):
         content = to_musicxml([melody], tempo=tempo).encode()
     else:
-        raise ValueError(
+        raise InputError(
             f"Cannot tell how to save {target.name!r}. End the name with .mid or .midi for MIDI, "
             "or with .musicxml or .xml for MusicXML."
         )
@@ -56,7 +57,7 @@ def write_melody(
 def check_tempo(tempo: float) -> None:
     """Refuse a tempo that nobody could play or sit through."""
     if not 10 <= tempo <= 1000:
-        raise ValueError(f"The tempo is {tempo}. Give 10 to 1000 quarter notes a minute.")
+        raise InputError(f"The tempo is {tempo}. Give 10 to 1000 quarter notes a minute.")
 
 
 def to_midi(melody: Melody, tempo: float = 120) -> bytes:

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 
+from course_utils.errors import InputError
 from course_utils.networks.bif_tokens import Tokens
 from course_utils.networks.factor import Factor
 
@@ -41,7 +42,7 @@ def _words(
     texts = list(map(str, labels))
     text, times = Counter(texts).most_common(1)[0]
     if times > 1:
-        raise ValueError(f"Two {kind}s would be written as the same text, {text!r}. Rename one.")
+        raise InputError(f"Two {kind}s would be written as the same text, {text!r}. Rename one.")
     owners = {key(text): text for text in reversed(texts) if safe.fullmatch(text)}
     words = []
     for number, text in enumerate(texts, 1):

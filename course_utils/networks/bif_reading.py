@@ -8,14 +8,15 @@ from dataclasses import dataclass, field
 from io import BytesIO
 from math import prod
 from os import PathLike
-from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from course_utils._support import files
 from course_utils._support.tables import sums_to_one
 from course_utils.arguments import check_name
+from course_utils.errors import InputError
 from course_utils.networks.bif_labels import Originals
 from course_utils.networks.bif_tokens import BifError, Tokens, split, split_known, unquote
 from course_utils.networks.factor import Factor
@@ -51,8 +52,7 @@ class _Block:
 
 def read_bif(path: str | PathLike[str]) -> DPIN:
     """Read a .bif or .bif.gz file."""
-    with open(expanduser(path), "rb") as file:
-        return parse_bif(file.read(MOST_BYTES + 1), Path(path).name)
+    return parse_bif(files.read(path, MOST_BYTES), Path(path).name)
 
 
 def parse_bif(content: str | bytes, name: str = "") -> DPIN:
@@ -80,7 +80,7 @@ def parse_bif(content: str | bytes, name: str = "") -> DPIN:
             raise tokens.error(f"{variable!r} has no probability block.", declared[variable])
     try:
         return DPIN(originals.restore([tables[variable] for variable in states]))
-    except ValueError as error:  # such as a cycle, which belongs to no one line
+    except InputError as error:  # such as a cycle, which belongs to no one line
         raise BifError(str(error)) from None
 
 
@@ -165,12 +165,12 @@ def _table(block: _Block, states: dict[str, _Positions], tokens: Tokens, room: i
         for name in names:
             check_name(name, states)
         if len(set(names)) < len(names):
-            raise ValueError(f"The block of {child!r} names a variable twice.")
+            raise InputError(f"The block of {child!r} names a variable twice.")
         if len(parents) > MOST_PARENTS:
-            raise ValueError(f"{child!r} has more than the limit of {MOST_PARENTS} parents.")
+            raise InputError(f"{child!r} has more than the limit of {MOST_PARENTS} parents.")
         shape = [len(states[name]) for name in names]
         if prod(shape) > room:
-            raise ValueError(f"The tables pass the limit of {MOST_ENTRIES:,} entries in all.")
+            raise InputError(f"The tables pass the limit of {MOST_ENTRIES:,} entries in all.")
         table = np.full(shape, np.nan)
         unset = np.ones(shape[:-1], dtype=bool)
         defaulted = False
@@ -180,7 +180,7 @@ def _table(block: _Block, states: dict[str, _Positions], tokens: Tokens, room: i
             if kind == "(":
                 where = _row_named(split(label, len(parents)), parents, states)
             if defaulted or (kind != "default" and not unset[where].all()):
-                raise ValueError(f"A row of {child!r} is given twice.")
+                raise InputError(f"A row of {child!r} is given twice.")
             defaulted = kind == "default"
             table[where] = _rows(numbers, shape if kind == "table" else shape[-1:], child)
             unset[where] = False
@@ -191,9 +191,9 @@ def _table(block: _Block, states: dict[str, _Positions], tokens: Tokens, room: i
         if unset.any():
             index = np.unravel_index(unset.argmax(), unset.shape)
             case = ", ".join([*states[name]][i] for name, i in zip(parents, index, strict=True))
-            raise ValueError(f"The table of {child!r} has no row for ({case}).")
+            raise InputError(f"The table of {child!r} has no row for ({case}).")
         return Factor({name: states[name] for name in names}, table)
-    except ValueError as error:
+    except InputError as error:
         raise tokens.error(str(error), offset) from None
 
 
@@ -201,7 +201,7 @@ def _row_named(
     label: list[str], parents: list[str], states: dict[str, _Positions]
 ) -> tuple[int, ...]:
     if len(label) != len(parents):
-        raise ValueError(f"A row needs one state for each of {parents}, but has {len(label)}.")
+        raise InputError(f"A row needs one state for each of {parents}, but has {len(label)}.")
     for parent, state in zip(parents, label, strict=True):
         if state not in states[parent]:
             check_name(state, states[parent], f"state of {parent!r}")
@@ -210,12 +210,12 @@ def _row_named(
 
 def _rows(numbers: list[float], shape: list[int], child: str) -> np.ndarray:
     if len(numbers) != prod(shape):
-        raise ValueError(f"Expected {prod(shape)} numbers for {child!r}, found {len(numbers)}.")
+        raise InputError(f"Expected {prod(shape)} numbers for {child!r}, found {len(numbers)}.")
     # In a whole table the child changes slowest.
     rows = np.array(numbers).reshape(shape[-1], -1).T
     if not sums_to_one(rows).all():
         total = rows[sums_to_one(rows).argmin()].sum()
-        raise ValueError(f"A row of {child!r} sums to {total:g}, not 1.")
+        raise InputError(f"A row of {child!r} sums to {total:g}, not 1.")
     return rows.reshape(shape)
 
 

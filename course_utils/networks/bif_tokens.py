@@ -3,6 +3,8 @@
 import re
 from collections.abc import Container
 
+from course_utils.errors import InputError
+
 # Commas are optional in BIF, so they are skipped with the spaces and comments. A quotation mark
 # after a digit means inches.
 _TOKEN = re.compile(
@@ -22,7 +24,7 @@ _PHRASE = re.compile(
 )
 
 
-class BifError(ValueError):
+class BifError(InputError):
     """The text is not a valid BIF network."""
 
 

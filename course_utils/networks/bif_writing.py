@@ -5,9 +5,10 @@ from itertools import product
 from os import PathLike
 from pathlib import Path
 
+from course_utils._support.files import save
+from course_utils.errors import InputError
 from course_utils.networks.bif_labels import comment, state_words, variable_words
 from course_utils.networks.network import DPIN
-from course_utils.saving import save
 
 
 def write_bif(network: DPIN, path: str | PathLike[str], *, overwrite: bool = False) -> None:
@@ -23,7 +24,7 @@ def write_bif(network: DPIN, path: str | PathLike[str], *, overwrite: bool = Fal
 def format_bif(network: DPIN) -> str:
     """The network as BIF text. Labels that are not strings are read back as strings."""
     if not isinstance(network, DPIN):
-        raise ValueError("BIF holds directed networks only.")
+        raise InputError("BIF holds directed networks only.")
     names = dict(zip(network.variables, variable_words(network.variables), strict=True))
     states = {name: state_words(options) for name, options in network.states.items()}
     lines = ["network unknown {", "}"]

@@ -9,6 +9,7 @@ from math import prod
 import networkx as nx
 
 from course_utils.arguments import check_name
+from course_utils.errors import InputError
 from course_utils.networks.triangulation import Triangulation
 
 Clique = tuple[str, ...]
@@ -37,14 +38,14 @@ class CliqueTree:
         object.__setattr__(self, "cliques", tuple(tuple(dict.fromkeys(c)) for c in cliques))
         object.__setattr__(self, "edges", tuple((self.index(a), self.index(b)) for a, b in edges))
         if len(self.edges) != len(self.cliques) - 1 or not nx.is_connected(self.graph):
-            raise ValueError("The edges must join all the cliques in one tree, with no loop.")
+            raise InputError("The edges must join all the cliques in one tree, with no loop.")
         # In a tree, the cliques that hold a variable are connected if they have one edge fewer.
         links = Counter(name for edge in self.edges for name in self.separator(*edge))
         for name, holders in self._holders.items():
             if not holders:
-                raise ValueError(f"No clique holds {name!r}.")
+                raise InputError(f"No clique holds {name!r}.")
             if links[name] != len(holders) - 1:
-                raise ValueError(
+                raise InputError(
                     f"The running intersection property fails: {name!r} is missing "
                     "from a clique on the path between two cliques that hold it."
                 )
@@ -89,7 +90,7 @@ class CliqueTree:
                 check_name(name, self.sizes)
             holders = _holding(variables, self._holders, len(self.cliques))
             if not holders:
-                raise ValueError(f"No one clique holds all of {', '.join(variables)}.")
+                raise InputError(f"No one clique holds all of {', '.join(variables)}.")
             self._homes[key] = min(holders, key=lambda i: (self.clique_sizes[i], i))
         return self._homes[key]
 

@@ -6,10 +6,12 @@ from itertools import combinations
 
 import networkx as nx
 
+from course_utils.errors import InputError
+
 LARGEST_TABLE = 10**30  # past this, even finding the cliques is a waste of time
 
 
-class TooLarge(ValueError):
+class TooLarge(InputError):
     """The tables would not fit in memory."""
 
 

@@ -9,13 +9,14 @@ import pandas as pd
 from course_utils._support.columns import EATEN_BY_PANDAS
 from course_utils._support.tables import aligned
 from course_utils.arguments import check_name
+from course_utils.errors import InputError
 from course_utils.networks.factor import Factor, States, state_index
 
 # A finding is a state. Or it is a likelihood for each state, as a dict, a Series or a list.
 Evidence = Mapping[str, Any]
 
 
-class ImpossibleEvidence(ValueError):
+class ImpossibleEvidence(InputError):
     """The evidence has probability 0, so nothing can be concluded from it."""
 
     def __init__(self, evidence: Evidence) -> None:

@@ -13,6 +13,7 @@ from course_utils._support.html import frame_html
 from course_utils._support.labels import distinct, position
 from course_utils._support.tables import aligned
 from course_utils.arguments import check_name
+from course_utils.errors import InputError
 from course_utils.numerics import divide, read_only
 
 States = Mapping[str, tuple[Any, ...]]  # each variable's states, in order
@@ -53,9 +54,9 @@ class Factor:
         table = np.array(values, float) if plain else aligned("The table", values, named)
         shape = tuple(map(len, named.values()))
         if table.shape != shape:
-            raise ValueError(f"A table over {list(named)} needs shape {shape}, not {table.shape}.")
+            raise InputError(f"A table over {list(named)} needs shape {shape}, not {table.shape}.")
         if not (table.min() >= 0 and table.max() < np.inf):
-            raise ValueError(f"The table over {list(named)} must be finite and not negative.")
+            raise InputError(f"The table over {list(named)} must be finite and not negative.")
         object.__setattr__(self, "states", MappingProxyType(named))
         object.__setattr__(self, "values", read_only(table))
 
@@ -69,7 +70,7 @@ class Factor:
             key = tuple(key.get(variable) for variable in self.states)
         key = key if isinstance(key, tuple) else (key,)
         if len(key) != len(self.states):
-            raise ValueError(f"Give one state for each of {self.variables}.")
+            raise InputError(f"Give one state for each of {self.variables}.")
         pairs = zip(self.states, key, strict=True)
         return float(self.values[tuple(state_index(self.states, *pair) for pair in pairs)])
 
@@ -80,7 +81,7 @@ class Factor:
     def __truediv__(self, other: "Factor") -> "Factor":
         states, left, right = self._beside(other)
         if np.any((left > 0) & (right == 0)):
-            raise ValueError("Only 0 can be divided by 0.")
+            raise InputError("Only 0 can be divided by 0.")
         return Factor(states, divide(left, right))
 
     def sum_to(self, *variables: str) -> "Factor":
@@ -100,7 +101,7 @@ class Factor:
 
     def normalized(self) -> "Factor":
         if self.total() == 0:
-            raise ValueError("A table of zeros cannot be normalized.")
+            raise InputError("A table of zeros cannot be normalized.")
         return Factor(self.states, self.values / self.total())
 
     def to_frame(self) -> pd.DataFrame:
@@ -142,7 +143,7 @@ def shared_states(factors: Iterable[Factor]) -> States:
     for factor in factors:
         for variable, options in factor.states.items():
             if states.setdefault(variable, options) != options:
-                raise ValueError(
+                raise InputError(
                     f"{variable!r} has states {states[variable]} in one table "
                     f"and {options} in another."
                 )

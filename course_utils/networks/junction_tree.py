@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from course_utils.arguments import check_name
+from course_utils.errors import InputError
 from course_utils.networks.beliefs import Beliefs, CaseBeliefs, Explanation, walk_outward
 from course_utils.networks.clique_tree import Clique, CliqueName, CliqueTree, Edge, spanning_tree
 from course_utils.networks.elimination import TooLarge
@@ -40,7 +41,7 @@ class JunctionTree:
             sizes = {name: len(states) for name, states in network.states.items()}
             self.structure = CliqueTree(sizes, cliques, edges or ())
         elif edges is not None:
-            raise ValueError("Edges need the cliques that they join.")
+            raise InputError("Edges need the cliques that they join.")
         else:
             self.structure = spanning_tree(triangulate(network, order))
         self._check_memory(self.memory_needed)
@@ -88,7 +89,7 @@ class JunctionTree:
             return 0.0
         log_z = float(CaseBeliefs(self.initial, 0.0).log_evidence[0])
         if log_z == -np.inf:
-            raise ValueError("The potentials give every assignment a weight of 0.")
+            raise InputError("The potentials give every assignment a weight of 0.")
         return log_z
 
     def propagate(
@@ -120,7 +121,7 @@ class JunctionTree:
             check_name(name, self.network.states)
             shape = (len(self.network.states[name]), cases)
             if table.shape != shape or not 0 <= table.min() <= table.max() < np.inf:
-                raise ValueError(f"{name!r} needs finite weights, 0 or more, of shape {shape}.")
+                raise InputError(f"{name!r} needs finite weights, 0 or more, of shape {shape}.")
         entries: list[Entry] = [((name,), table) for name, table in weights.items()]
         return CaseBeliefs(self.initial.run(entries, self._both_ways(None)), self.log_normalizer)
 
@@ -139,7 +140,7 @@ class JunctionTree:
     def with_network(self, network: Network) -> "JunctionTree":
         """The same cliques for new numbers, as learning needs at every step."""
         if network.states != self.network.states:
-            raise ValueError("The new network must have the same variables and states.")
+            raise InputError("The new network must have the same variables and states.")
         for factor in network.factors:
             self.structure.home(factor.variables)
         tree = copy(self)

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from course_utils._support.labels import distinct
 from course_utils._support.tables import Labels, aligned, distributions, labels_on, states_from
 from course_utils.arguments import check_name
+from course_utils.errors import InputError
 from course_utils.networks.factor import Factor, States, shared_states
 from course_utils.numerics import log
 
@@ -32,7 +33,7 @@ class Network:
     def __init__(self, factors: Iterable[Factor]) -> None:
         object.__setattr__(self, "factors", tuple(factors))
         if not self.factors or not all(factor.states for factor in self.factors):
-            raise ValueError("A network needs at least one table, and each table a variable.")
+            raise InputError("A network needs at least one table, and each table a variable.")
         object.__setattr__(self, "states", shared_states(self.factors))
 
     @property
@@ -71,12 +72,12 @@ class DPIN(Network):
         counts = Counter(factor.variables[-1] for factor in self.factors)
         for variable in self.states:
             if counts[variable] != 1:
-                raise ValueError(f"{variable!r} needs one table, but has {counts[variable]}.")
+                raise InputError(f"{variable!r} needs one table, but has {counts[variable]}.")
         object.__setattr__(self, "states", {name: self.states[name] for name in counts})
         if not nx.is_directed_acyclic_graph(self.graph):
             loop = next(c for c in nx.strongly_connected_components(self.graph) if len(c) > 1)
             cycle = [parent for parent, _ in nx.find_cycle(self.graph.subgraph(loop), min(loop))]
-            raise ValueError(f"The arrows form a cycle: {' -> '.join([*cycle, cycle[0]])}.")
+            raise InputError(f"The arrows form a cycle: {' -> '.join([*cycle, cycle[0]])}.")
 
     @cached_property
     def tables(self) -> Mapping[str, Factor]:
@@ -146,10 +147,10 @@ def _name_states(tables: Sequence[Table], states: StateNames, in_rows: bool) -> 
     for names, table in tables:
         what = f"The table over {names}"
         if len(set(names)) < len(names):
-            raise ValueError(f"A table names a variable twice, a cycle of one step: {names}.")
+            raise InputError(f"A table names a variable twice, a cycle of one step: {names}.")
         shape = np.atleast_1d(aligned(what, table, dict.fromkeys(names))).shape
         if not in_rows and len(shape) != len(names):
-            raise ValueError(f"{what} needs {len(names)} axes, not {len(shape)}.")
+            raise InputError(f"{what} needs {len(names)} axes, not {len(shape)}.")
         sizes = {names[-1]: shape[-1]} if in_rows else dict(zip(names, shape, strict=True))
         numbered |= {name: range(size) for name, size in sizes.items()}
         for name, labels in zip(names, labels_on(what, table, names), strict=True):

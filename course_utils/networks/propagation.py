@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from course_utils.errors import InputError
 from course_utils.networks.arithmetic import LOGS, PLAIN, Arithmetic
 from course_utils.networks.clique_tree import Clique, CliqueName, Edge
 from course_utils.networks.evidence import Evidence, likelihoods
@@ -144,14 +145,14 @@ class Potentials:
         tree = self.layout.tree
         edge = (tree.index(first), tree.index(second))
         if edge not in self.layout.links:
-            raise ValueError(f"No edge joins {tree.cliques[edge[0]]} to {tree.cliques[edge[1]]}.")
+            raise InputError(f"No edge joins {tree.cliques[edge[0]]} to {tree.cliques[edge[1]]}.")
         return edge
 
     def _factor(self, table: np.ndarray, axes: Clique, variables: Clique) -> Factor:
         with np.errstate(under="ignore", over="ignore"):
             values = align(self.arithmetic.decode(table[..., 0]), axes, variables)
         if values.max() == np.inf:
-            raise ValueError(
+            raise InputError(
                 f"The table over {variables} has entries past 1e308, too large to show."
             )
         return Factor({name: self.states[name] for name in variables}, values)

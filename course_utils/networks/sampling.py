@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from course_utils.arguments import check_count
+from course_utils.errors import InputError
 from course_utils.networks.factor import States
 from course_utils.networks.network import DPIN
 from course_utils.randomness import Rng
@@ -15,7 +16,7 @@ from course_utils.randomness import Rng
 def sample(network: DPIN, count: int, rng: Rng) -> pd.DataFrame:
     """Independent cases, a row each."""
     if not isinstance(network, DPIN):
-        raise ValueError("A UPIN has no parents to start from: use tree.propagate().sample(...).")
+        raise InputError("A UPIN has no parents to start from: use tree.propagate().sample(...).")
     check_count("The number of cases", count)
     generator = np.random.default_rng(rng)
     picks: dict[str, np.ndarray] = {}

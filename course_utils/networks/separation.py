@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import networkx as nx
 
 from course_utils.arguments import check_name
+from course_utils.errors import InputError
 from course_utils.networks.network import Network
 
 Structure: TypeAlias = Network | nx.Graph
@@ -76,7 +77,7 @@ def _disjoint_sets(graph: nx.Graph, *groups: Names) -> list[set[str]]:
     for name in set().union(*sets):
         check_name(name, graph)
         if sum(name in group for group in sets) > 1:
-            raise ValueError(f"{name!r} is named twice; the three sets must not overlap.")
+            raise InputError(f"{name!r} is named twice; the three sets must not overlap.")
     return sets
 
 

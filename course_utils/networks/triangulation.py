@@ -10,6 +10,7 @@ import networkx as nx
 import numpy as np
 
 from course_utils.arguments import check_count, check_name
+from course_utils.errors import InputError
 from course_utils.networks.elimination import LARGEST_TABLE, EliminationGraph, Step, TooLarge
 from course_utils.networks.network import Network
 from course_utils.networks.separation import Structure, moralize
@@ -68,7 +69,7 @@ def triangulate(
         check_count(f"The size of {name!r}", size, least=1)
     if isinstance(structure, Network):
         if sizes:
-            raise ValueError("A network has its own sizes. To try others, give network.graph.")
+            raise InputError("A network has its own sizes. To try others, give network.graph.")
         sizes = {name: len(states) for name, states in structure.states.items()}
     sizes = {name: (sizes or {}).get(name, 2) for name in graph}
     if isinstance(order, str):
@@ -78,7 +79,7 @@ def triangulate(
         for name in order:
             check_name(name, graph)
         if not len(order) == len(set(order)) == len(graph):
-            raise ValueError(f"An order must name each of the {len(graph)} variables once.")
+            raise InputError(f"An order must name each of the {len(graph)} variables once.")
         remaining = EliminationGraph(graph, sizes, sizes)
         steps = (remaining.eliminate(name)[0] for name in order)
 

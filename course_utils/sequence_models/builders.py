@@ -11,6 +11,7 @@ from numbers import Integral
 import numpy as np
 
 from course_utils.arguments import check_count
+from course_utils.errors import InputError
 from course_utils.networks import TooLarge
 from course_utils.randomness import Rng
 from course_utils.sequence_models.model import Place, SequenceModel
@@ -69,7 +70,7 @@ def lagged(lags: Iterable[int], states: int, symbols: int, rng: Rng = 0) -> Sequ
     """
     chosen = sorted(set(lags)) if np.iterable(lags) else []
     if not chosen or not all(isinstance(lag, Integral) and lag >= 0 for lag in chosen):
-        raise ValueError(f"The lags must be a list of whole numbers, 0 or more, not {lags!r}.")
+        raise InputError(f"The lags must be a list of whole numbers, 0 or more, not {lags!r}.")
     _check_counts(states=states, symbols=symbols)
 
     pattern = partial(_lagged_uses, chosen)

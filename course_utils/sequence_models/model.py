@@ -16,6 +16,7 @@ from course_utils._support.columns import MISSING, encode
 from course_utils._support.sequences import named_sequences, one_sequence, read_each
 from course_utils._support.tables import aligned, distributions, numbers
 from course_utils.arguments import check_count, check_name
+from course_utils.errors import InputError
 from course_utils.fitting import Fit
 from course_utils.learning.cases import read_cases
 from course_utils.numerics import read_only
@@ -64,11 +65,11 @@ class SequenceModel:
             shape = new[name].shape
             values = aligned(name, table, {f"axis {i}": range(n) for i, n in enumerate(shape)})
             if values.shape != shape:
-                raise ValueError(f"{name} needs shape {shape}, not {values.shape}.")
+                raise InputError(f"{name} needs shape {shape}, not {values.shape}.")
             if self.directed:
                 values = distributions(name, values)
             elif not np.all((values >= 0) & (values < np.inf)):
-                raise ValueError(f"{name} must be finite and not negative.")
+                raise InputError(f"{name} must be finite and not negative.")
             new[name] = values
         return replace(self, tables=new)
 
@@ -109,7 +110,7 @@ class SequenceModel:
         for batch, beliefs in cases.propagate(networks.JunctionTree(network)):
             if beliefs.log_evidence.min() == -np.inf:
                 number = cases.first_row(batch.start + beliefs.log_evidence.argmin())
-                raise ValueError(f"The model cannot emit sequence {number}.")
+                raise InputError(f"The model cannot emit sequence {number}.")
             for stream in self.hidden:
                 parts[stream].append(np.stack([beliefs.joint(v).T for v in names[stream]], axis=1))
         return {stream: np.concatenate(part)[cases.source] for stream, part in parts.items()}
@@ -132,7 +133,7 @@ class SequenceModel:
                     found[case] = tree.most_probable(seen)
                 except networks.ImpossibleEvidence:
                     number = cases.first_row(case)
-                    raise ValueError(f"The model cannot emit sequence {number}.") from None
+                    raise InputError(f"The model cannot emit sequence {number}.") from None
         best = [found[case] for case in cases.source]
         paths = self._streams(pd.DataFrame([b.assignment for b in best]), self.hidden, length)
         return BestPaths(paths, np.array([b.log_probability for b in best]))
@@ -164,7 +165,7 @@ class SequenceModel:
             observations = observations.to_dict("series")  # a column for each stream
         given = observations if isinstance(observations, Mapping) else {first: observations}
         if not set(self.outputs) <= set(given) <= {*self.outputs, *self.hidden}:
-            raise ValueError(f"Give a dict with an array for each of {list(self.outputs)}.")
+            raise InputError(f"Give a dict with an array for each of {list(self.outputs)}.")
         _check_same_order(given)
         sizes = {**self.hidden, **self.outputs}
         arrays = {stream: as_rows(given[stream], sizes[stream]) for stream in given}
@@ -173,7 +174,7 @@ class SequenceModel:
         columns: dict[str, np.ndarray] = {}
         for stream, array in arrays.items():
             if array.shape != (shape := (count, len(names[stream]))):
-                raise ValueError(f"{stream} needs shape {shape}, not {array.shape}.")
+                raise InputError(f"{stream} needs shape {shape}, not {array.shape}.")
             columns |= dict(zip(names[stream], array.T, strict=True))
         return length, pd.DataFrame(columns)
 
@@ -193,7 +194,7 @@ def as_rows(sequences: Any, symbols: int) -> np.ndarray:
         sequences = read_each(named_sequences(sequences), read)
     rows = np.atleast_2d(numbers("The sequences", sequences))
     if rows.ndim > 2 or rows.size == 0:
-        raise ValueError(f"Give a row for each sequence, of length 1 or more, not {rows.shape}.")
+        raise InputError(f"Give a row for each sequence, of length 1 or more, not {rows.shape}.")
     return rows
 
 
@@ -205,7 +206,7 @@ def _check_same_order(streams: Mapping[str, Any]) -> None:
         if isinstance(labels, Mapping) or (isinstance(labels, pd.Index) and labels.is_unique):
             for place, label in enumerate(labels):
                 if places.setdefault((len(labels), label), place) != place:
-                    raise ValueError(
+                    raise InputError(
                         f"{stream} has {label!r} in another place than an earlier stream does. "
                         "Put them in one order, as with .sort_index()."
                     )

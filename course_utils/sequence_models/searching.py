@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from course_utils import learning
+from course_utils.errors import InputError
 from course_utils.fitting import Fit, Progress
 from course_utils.randomness import Rng
 from course_utils.sequence_models.builders import directed
@@ -60,15 +61,15 @@ def search(
     Other options go to `learning.em`.
     """
     if isinstance(sequences, Mapping):
-        raise ValueError("Give the sequences as an array with a row for each, not as a dict.")
+        raise InputError("Give the sequences as an array with a row for each, not as a dict.")
     generator = np.random.default_rng(rng)
     models = {key: directed(*key, symbols, generator) for key in product(memories, chains, states)}
     if not models:
-        raise ValueError("There are no models to search.")
+        raise InputError("There are no models to search.")
     observed = ~np.isnan(as_rows(sequences, symbols))
     count, length = int(observed.any(axis=1).sum()), observed.shape[1]
     if count < 2:
-        raise ValueError(
+        raise InputError(
             "BIC counts whole sequences, and puts no penalty on parameters when there is only "
             "one. Give 2 or more: cut a long sequence into rows."
         )

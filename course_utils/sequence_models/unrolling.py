@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 from course_utils.arguments import check_count
+from course_utils.errors import InputError
 from course_utils.hmm import HMM
 from course_utils.networks import DPIN, Factor, JunctionTree
 
@@ -42,4 +43,4 @@ def as_evidence(model: HMM, observations: Any) -> dict[str, Any]:
 
 def _check_discrete(model: HMM) -> None:
     if not isinstance(model, HMM):
-        raise ValueError(f"Only an HMM that emits symbols unrolls, not a {type(model).__name__}.")
+        raise InputError(f"Only an HMM that emits symbols unrolls, not a {type(model).__name__}.")

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import traitlets
 
+from course_utils.errors import InputError
 from course_utils.show.controls import Drawing
 from course_utils.show.figures import COLOURS
 
@@ -54,7 +55,7 @@ class ArrowEditor(Drawing):
     def _as_typed(self, proposal: Any) -> dict[str, str]:
         for arrow in proposal.value:
             if arrow not in ARROWS:
-                raise ValueError(
+                raise InputError(
                     f"There is no arrow {arrow!r} to set: self-loops are computed, "
                     f"and the others are {', '.join(ARROWS)}."
                 )
@@ -67,7 +68,7 @@ class ArrowEditor(Drawing):
         for i, source in enumerate(STATES):
             try:
                 labels[2 * source] = _short(_row(source, self.value)[i])
-            except ValueError as error:
+            except InputError as error:
                 labels[2 * source] = "?"
                 problems.append(str(error))
         self.labels = labels
@@ -77,7 +78,7 @@ class ArrowEditor(Drawing):
 def open_editor(arrows: Mapping[str, object]) -> ArrowEditor:
     """An editor that starts from `arrows`."""
     if not isinstance(arrows, Mapping):
-        raise ValueError('Give the arrows as a dictionary, such as {"AB": "1/2"}, or {} for none.')
+        raise InputError('Give the arrows as a dictionary, such as {"AB": "1/2"}, or {} for none.')
     editor = ArrowEditor()
     editor.value = dict(arrows)
     return editor
@@ -88,7 +89,7 @@ def _leaving(source: str, typed: Mapping[str, str]) -> list[Fraction]:
     for target in STATES:
         text = typed.get(source + target, "")
         if (number := _read(text)) is None:
-            raise ValueError(
+            raise InputError(
                 f"The arrow from {source} to {target} says “{text}”. "
                 "Type a probability from 0 to 1, such as 3/8 or 0.375."
             )
@@ -103,7 +104,7 @@ def _row(source: str, typed: Mapping[str, str]) -> list[Fraction]:
         return row
     if left_over < 0:
         terms = [typed[source + target].strip() for target, p in zip(STATES, row, strict=True) if p]
-        raise ValueError(
+        raise InputError(
             f"The arrows out of {source} ({' + '.join(terms)}) come to more than 1, so its "
             f"self-loop would be negative. Exactly one note follows each {source}: lower an arrow."
         )

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PatchCollection, PolyCollection
 from matplotlib.patches import Circle
 
+from course_utils.errors import InputError
 from course_utils.markov import MarkovChain
 from course_utils.show.figures import BLUE, GREY, INK, literal, new_figure, picture, xy
 from course_utils.show.views import Picture
@@ -55,7 +56,7 @@ def graph_and_matrix(
 
 def draw_matrix(axes: Axes, table: pd.DataFrame, *, fractions: bool = False) -> None:
     if max(table.shape) > MOST_ROWS:
-        raise ValueError(f"A drawn matrix has at most {MOST_ROWS} rows and {MOST_ROWS} columns.")
+        raise InputError(f"A drawn matrix has at most {MOST_ROWS} rows and {MOST_ROWS} columns.")
     numbered = max(table.shape) <= _MOST_NUMBERED
     cells = table.to_numpy(dtype=float)
     image = axes.imshow(cells, vmin=0, vmax=1)
@@ -87,7 +88,7 @@ def draw_graph(
     """Points are complex numbers here: times 1j is a left turn."""
     states = chain.states
     if len(states) > MOST_NODES:
-        raise ValueError(f"A graph has at most {MOST_NODES} states. Draw the matrix instead.")
+        raise InputError(f"A graph has at most {MOST_NODES} states. Draw the matrix instead.")
     if positions is None:
         turns = np.arange(len(states)) / len(states)
         centres = np.exp(-2j * np.pi * turns) * (1j if len(states) > 2 else -1)

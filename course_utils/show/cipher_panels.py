@@ -9,6 +9,7 @@ from itertools import accumulate
 import ipywidgets as widgets
 
 from course_utils import cipher
+from course_utils.errors import InputError
 from course_utils.metropolis import Trace
 from course_utils.show import ciphers
 from course_utils.show.controls import Panel, Screen, button, choice, ladder, row, slider, switch
@@ -69,10 +70,10 @@ class _Desk(widgets.VBox):
         def attempt() -> View:
             try:
                 return self.work()
-            except ValueError as error:
+            except InputError as error:
                 return message(str(error))
 
-        self.screen.value = message("Working...").html
+        self.screen.wait()
         return self.screen.show(attempt)
 
 
@@ -125,7 +126,7 @@ def passage(book: str, length: int, fraction: float, phrase: str, spaces: bool) 
         wanted = cipher.simplify(phrase)
         start = text.find(" " + wanted) if wanted else -1
         if start < 0:
-            raise ValueError("Those words are not in this book. Try others, or empty the box.")
+            raise InputError("Those words are not in this book. Try others, or empty the box.")
     else:
         start = text.rfind(" ", 0, 1 + int(fraction * max(0, len(text) - 2 * length)))
     # A cut-off word is not English, and would mislead the word model.
@@ -165,17 +166,17 @@ def pins(words: Sequence[str], guesses: str) -> dict[str, str]:
     """Symbol to letter, from guesses at words that are numbered from 1."""
     guess = r"([0-9]{1,4})\s*=\s*([a-z?]+)"
     if re.sub(guess, "", guesses.lower()).strip(" ,;"):
-        raise ValueError("Write guesses like 8=elsie, 9=n???r: a word's number, then its letters.")
+        raise InputError("Write guesses like 8=elsie, 9=n???r: a word's number, then its letters.")
     known: dict[str, str] = {}
     for number, letters in re.findall(guess, guesses.lower()):
         if not 1 <= int(number) <= len(words):
-            raise ValueError(f"The words are numbered from 1 to {len(words)}, not {number}.")
+            raise InputError(f"The words are numbered from 1 to {len(words)}, not {number}.")
         word = words[int(number) - 1]
         if len(word) != len(letters):
-            raise ValueError(f"Word {number} has {len(word)} figures, not {len(letters)}.")
+            raise InputError(f"Word {number} has {len(word)} figures, not {len(letters)}.")
         for symbol, letter in zip(word, letters, strict=True):
             if letter != "?" and known.setdefault(symbol, letter) != letter:
-                raise ValueError(f"One figure cannot be both {known[symbol]} and {letter}.")
+                raise InputError(f"One figure cannot be both {known[symbol]} and {letter}.")
     return known
 
 

@@ -11,6 +11,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.patches import Patch
 
 from course_utils.cipher import ALPHABET, LETTERS, Solution, error_rate, substitute
+from course_utils.errors import InputError
 from course_utils.metropolis import Trace
 from course_utils.show import dancing_men
 from course_utils.show.figures import (
@@ -72,7 +73,7 @@ def transitions(title: str, matrix: np.ndarray) -> Picture:
 def attack_step(secret: str, trace: Trace[str], step: int, truth: str) -> Picture:
     """The reading after `step` steps, beside the score so far. Step 0 is the start."""
     if not 0 <= step <= len(trace.states):
-        raise ValueError(f"The step must be from 0 to {len(trace.states)}, not {step}.")
+        raise InputError(f"The step must be from 0 to {len(trace.states)}, not {step}.")
     reading = substitute(secret, trace.states[step - 1] if step else trace.start)
     margins = {"left": 0.01, "right": 0.97, "bottom": 0.17, "top": 0.88, "wspace": 0.25}
     figure, (page, curve) = new_figure(1, 2, size=(10, 3.4), margins=margins, width_ratios=(5, 4))

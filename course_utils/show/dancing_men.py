@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from course_utils.cipher import LETTERS, simplify
+from course_utils.errors import InputError
 from course_utils.show.controls import Panel, explore, switch
 from course_utils.show.figures import BLUE, INK, RED, literal, new_figure, picture, xy
 from course_utils.show.views import Picture, View, message
@@ -102,7 +103,7 @@ def line_up(lines: Sequence[str], pitch: float, columns: int | None = None) -> l
     if columns:
         rows = [row[i : i + columns] for row in rows for i in range(0, len(row), columns)]
     if not any(rows):
-        raise ValueError("The men can dance only the letters a to z. Type some.")
+        raise InputError("The men can dance only the letters a to z. Type some.")
     return [
         Dancer(letter, flag, WIDTH * column, -pitch * number)
         for number, row in enumerate(rows)

@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from course_utils._support import files
-from course_utils.arguments import InputError
+from course_utils.errors import InputError
 from course_utils.show.controls import Panel, button, row
 from course_utils.show.fields import Line, Upload
 from course_utils.show.screen import Screen

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from course_utils.equivalence import SWEEPS, Comparison, Match, compare
+from course_utils.errors import InputError
 from course_utils.hmm import HMM
 from course_utils.networks import Factor, JunctionTree
 from course_utils.sequence_models import hmm_tree
@@ -102,7 +103,7 @@ def flow_stepper(models: Mapping[str, HMM], observations: Sequence[str]) -> Pane
         seen = [known[word] for word in words]
         try:
             return flow_view(model, seen, sweep, step) if step else before(model, seen, sweep)
-        except ValueError as error:
+        except InputError as error:
             return message(str(error))
 
     text = widgets.Text(" ".join(observations), description="observed", continuous_update=False)
@@ -157,7 +158,7 @@ def _picture(
     model: HMM, observations: Sequence[Any], sweep: str, comparison: Comparison, step: int
 ) -> Picture:
     if not 1 <= step <= len(comparison.matches):
-        raise ValueError(f"This sweep has flows 1 to {len(comparison.matches)}, not {step}.")
+        raise InputError(f"This sweep has flows 1 to {len(comparison.matches)}, not {step}.")
     passed = comparison.matches[:step]
     now = passed[-1]
     by_update = now.formulas[1] in _PLAIN

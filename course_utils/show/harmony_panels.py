@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import ipywidgets as widgets
 
+from course_utils.errors import InputError
 from course_utils.music.beats import opening
 from course_utils.music.chords import CHORDS, KEYS
 from course_utils.music.harmonizing import Harmony, bach_models, find_key, harmonize
@@ -74,7 +75,7 @@ class Loft(widgets.VBox):
             # The key is the whole tune's, which its opening may not give away.
             key = self.key.value or repr(find_key(self.melody, bach_models()))
             performance = _performance(opening(self.melody, length), key, self.take)
-        except ValueError as error:
+        except InputError as error:
             return message(str(error))
         self.harmony, view, self.link.value = performance
         return view

@@ -8,6 +8,7 @@ import pandas as pd
 from course_utils._support.columns import doubtful_gaps, labels_in, lookalikes
 from course_utils._support.html import as_text
 from course_utils._support.labels import spelling
+from course_utils.errors import InputError
 from course_utils.learning.starting import check_not_measured
 from course_utils.show.controls import choice, row
 
@@ -40,7 +41,7 @@ class LabelChoices:
         states, merged = labels_in(column), dict[str, Any]()
         for (owner, group), menu in self.menus.items():
             if owner == name and menu.value == _UNDECIDED:
-                raise ValueError(
+                raise InputError(
                     f"Column {name!r} has {' and '.join(map(repr, group))}, which can be read in "
                     f"two ways. Choose “{menu.options[1]}” or “{menu.options[2]}” in its menu."
                 )
@@ -50,7 +51,7 @@ class LabelChoices:
                 states += group
         states = [state for state in states if spelling(state) not in merged]
         if not 1 <= len(states) <= MOST_STATES:
-            raise ValueError(
+            raise InputError(
                 f"Column {name!r} has {len(states):,} different values, and needs 1 to "
                 f"{MOST_STATES}. Leave it out, or bin its values into a few bands."
             )

@@ -7,6 +7,7 @@ import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 
+from course_utils.errors import InputError
 from course_utils.markov import MarkovChain
 from course_utils.music import Melody, composing
 from course_utils.show.arrow_editor import STATES, ArrowEditor
@@ -82,7 +83,7 @@ def soloist(editor: ArrowEditor) -> Panel:
     def draw(arrows: object, bars: int, take: int) -> View:
         try:
             chain = MarkovChain.from_matrix(editor.matrix(), STATES)
-        except ValueError:
+        except InputError:
             return message("The soloist is waiting until the question marks are gone.")
         tune, bass = composing.solo(chain, rng=take, bars=bars)
         notes = " ".join(name[0] for name in tune.names)

@@ -8,6 +8,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from course_utils.distribution import Distribution
+from course_utils.errors import InputError
 from course_utils.networks import JunctionTree, Network, parse_bif, read_bif
 from course_utils.networks.junction_tree import MEMORY_LIMIT
 from course_utils.show.beliefs import MOST_BARS, posterior
@@ -75,7 +76,7 @@ class NetworkDesk:
         self.status.value = message("Working...").html
         try:
             action()
-        except (ValueError, OSError) as error:
+        except InputError as error:
             kept = f"Still showing {self._name}, as it was."
             self.status.value = message(f"{reason(error)}\n{kept}").html
             self._offer_states()

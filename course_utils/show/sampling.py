@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from course_utils import grid
+from course_utils.errors import InputError
 from course_utils.metropolis import Trace
 from course_utils.show.figures import (
     BLUE,
@@ -29,7 +30,7 @@ _BINS = 80
 def island_night(trace: Trace[int], night: int, names: Sequence[str], people: ArrayLike) -> Picture:
     """One step of a walk round a ring of islands, counting from 1, and the tally so far."""
     if not 1 <= night <= len(trace.states):
-        raise ValueError(f"The night must be from 1 to {len(trace.states)}, not {night}.")
+        raise InputError(f"The night must be from 1 to {len(trace.states)}, not {night}.")
     t, people = night - 1, np.asarray(people)
     here, there = trace.states[t - 1] if t else trace.start, trace.proposals[t]
     moved = trace.accepted[t]

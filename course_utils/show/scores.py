@@ -8,6 +8,7 @@ from typing import Any
 
 import verovio
 
+from course_utils.errors import InputError
 from course_utils.music.melody import Melody
 from course_utils.music.writing import Marks, to_musicxml
 from course_utils.show.sound import check_voices, sound
@@ -51,13 +52,13 @@ def score(
     check_voices(voices)
     notes = sum(map(len, voices))
     if notes > MOST_NOTES:
-        raise ValueError(f"There are {notes} notes to engrave, and the limit is {MOST_NOTES}.")
+        raise InputError(f"There are {notes} notes to engrave, and the limit is {MOST_NOTES}.")
     musicxml = to_musicxml(voices, colours=_marks(colours, voices), labels=_marks(labels, voices))
     engraver = _engraver()
     engraver.setOptions({"breaks": "none" if one_line else "auto"})
     engraver.resetXmlIdSeed(1)
     if not engraver.loadData(musicxml):
-        raise ValueError("These notes cannot be engraved. Try simpler durations.")
+        raise InputError("These notes cannot be engraved. Try simpler durations.")
     pages = [engraver.renderToSVG(page + 1) for page in range(engraver.getPageCount())]
     return Markup("".join(image_tag(_trimmed(svg), "image/svg+xml", alt) for svg in pages), alt)
 
@@ -81,7 +82,7 @@ def _marks(marks: NoteMarks | None, voices: Sequence[Melody]) -> Marks:
     for place, mark in (marks or {}).items():
         voice, note = place if isinstance(place, tuple) else (0, place)
         if voice not in range(len(voices)) or note not in range(len(voices[voice])):
-            raise ValueError(
+            raise InputError(
                 f"There is no note {note!r} in voice {voice!r}. Both count from 0, and the "
                 f"voices have {', '.join(str(len(each)) for each in voices)} notes."
             )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import ipywidgets as widgets
 
-from course_utils.arguments import InputError
+from course_utils.errors import InputError
 from course_utils.show.views import View, message, refusal
 
 _LAST_GOOD = "Below, faded, is the last result that worked."

@@ -9,6 +9,7 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
+from course_utils.errors import InputError
 from course_utils.music.melody import Melody
 from course_utils.music.writing import check_tempo
 from course_utils.show.views import Markup, data_uri
@@ -48,7 +49,7 @@ def waveform(voices: Sequence[Melody], tempo: float) -> NDArray[np.float32]:
     check_tempo(tempo)
     seconds = max(sum(voice.durations) for voice in voices) * 60 / tempo
     if seconds > LONGEST_SOUND:
-        raise ValueError(
+        raise InputError(
             f"This would play for {seconds:.0f} seconds, and the limit is {LONGEST_SOUND}. "
             "Play fewer notes, or raise the tempo."
         )
@@ -64,7 +65,7 @@ def waveform(voices: Sequence[Melody], tempo: float) -> NDArray[np.float32]:
 
 def check_voices(voices: Sequence[Melody]) -> None:
     if not voices or not all(isinstance(voice, Melody) for voice in voices):
-        raise ValueError("Give one or more Melody objects, each as an argument of its own.")
+        raise InputError("Give one or more Melody objects, each as an argument of its own.")
 
 
 def _tone(pitch: int, held_samples: int) -> NDArray[np.float32]:

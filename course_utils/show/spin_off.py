@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import ipywidgets as widgets
 
+from course_utils.errors import InputError
 from course_utils.music import Melody, composing, write_melody
 from course_utils.music.writing import to_midi, to_musicxml
 from course_utils.show.controls import Panel, Screen, button, choice, row, switch
@@ -57,7 +58,7 @@ class Studio(widgets.VBox):
                 keep_beat=self.keep_beat.value,
             )
             view = play_with_copy(piece, [self.source], self.tempo.value)
-        except ValueError as error:
+        except InputError as error:
             return message(str(error))
         self.piece, self.links.value = piece, _download_links(piece, self.tempo.value)
         return view
@@ -79,7 +80,7 @@ class Studio(widgets.VBox):
                     self.piece, self.file_name.value.strip(), tempo=self.tempo.value
                 )
                 outcome = f"Saved {path.absolute()}"
-            except ValueError as error:
+            except InputError as error:
                 outcome = str(error)
         self.receipt.value = message(outcome).html
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import ipywidgets as widgets
 
+from course_utils.errors import InputError
 from course_utils.show.controls import Panel, button, explore, row, slider
 from course_utils.show.views import View
 
@@ -18,7 +19,7 @@ def stepper(
 ) -> Panel:
     """Show `draw(step, name=control.value, ...)` for steps 0 to `count - 1`, from `start`."""
     if not 0 <= start < count:
-        raise ValueError(f"A stepper of {count} step(s) cannot start at step {start}.")
+        raise InputError(f"A stepper of {count} step(s) cannot start at step {start}.")
     step = slider(label, 0, count - 1, start)
 
     def move(by: int) -> None:

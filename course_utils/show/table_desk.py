@@ -17,6 +17,7 @@ from course_utils._support.columns import (
 )
 from course_utils._support.labels import tidy
 from course_utils.arguments import check_name
+from course_utils.errors import InputError
 from course_utils.fitting import Fit
 from course_utils.learning.cases import read_cases
 from course_utils.networks import DPIN, format_bif
@@ -74,7 +75,7 @@ class TableDesk:
         self.status.value = message("Working...").html
         try:
             news = action()
-        except ValueError as error:
+        except InputError as error:
             news = f"{reason(error)}\n{self._name} is still open, and the last fit is still below."
         finally:
             self.bar.layout.visibility = "hidden"
@@ -121,7 +122,7 @@ def parse_arrows(text: str, names: Collection[str]) -> dict[str, list[str]]:
     for line in filter(str.strip, text.splitlines()):
         groups = [_listed(tidy(side).strip(), names) for side in re.split("-+>|→", line)]
         if not all(groups):
-            raise ValueError(f"An arrow needs a name at each end: {line.strip()!r}.")
+            raise InputError(f"An arrow needs a name at each end: {line.strip()!r}.")
         for name in (name for group in groups for name in group):
             check_name(name, names, "column or hidden variable")
             parents.setdefault(name, [])
@@ -129,7 +130,7 @@ def parse_arrows(text: str, names: Collection[str]) -> dict[str, list[str]]:
             for tail, head in product(tails, heads):
                 parents[head] += [tail] * (tail not in parents[head])
     if not parents:
-        raise ValueError("Type some arrows, a line each, such as: rain, hose -> wet")
+        raise InputError("Type some arrows, a line each, such as: rain, hose -> wet")
     return parents
 
 
@@ -139,12 +140,12 @@ def parse_hidden(text: str, columns: Collection[str]) -> dict[str, range]:
     for entry in filter(str.strip, text.split(",")):
         name, _, count = (tidy(part).strip() for part in entry.partition("="))
         if not (name and count.isdecimal() and 2 <= int(count) <= MOST_STATES):
-            raise ValueError(
+            raise InputError(
                 f"Give each hidden variable 2 to {MOST_STATES} states, as in kind = 2, "
                 f"not {entry.strip()!r}."
             )
         if name in columns:
-            raise ValueError(f"{name!r} is a column, so it is not hidden. Choose another name.")
+            raise InputError(f"{name!r} is a column, so it is not hidden. Choose another name.")
         hidden[name] = range(1, int(count) + 1)
     return hidden
 
@@ -162,19 +163,19 @@ def _prepare(
     """A network to start from, and the columns that it uses."""
     data = table[[name for name in parents if name not in hidden]]
     if unused := [name for name in hidden if name not in parents]:
-        raise ValueError(f"The hidden variable {unused[0]!r} is on no arrow.")
+        raise InputError(f"The hidden variable {unused[0]!r} is on no arrow.")
     if data.empty:
-        raise ValueError("The arrows must reach at least one column of the table.")
+        raise InputError("The arrows must reach at least one column of the table.")
     for name in parents:
         if re.search("[,|]", name):
-            raise ValueError(f"Rename {name!r}: a variable's name may not hold a comma or a bar.")
+            raise InputError(f"Rename {name!r}: a variable's name may not hold a comma or a bar.")
     families = [f"{child} | {', '.join(given)}" for child, given in parents.items()]
     read = {name: choices.read(name, column) for name, column in data.items()}
     data = pd.DataFrame({name: column for name, (column, _) in read.items()})
     states = {name: found for name, (_, found) in read.items()}
     start = learning.starting_network(families, states={**states, **hidden})
     if start.free_parameters > MOST_PARAMETERS:
-        raise ValueError(
+        raise InputError(
             f"That network has {start.free_parameters:,} parameters, and this panel takes "
             f"{MOST_PARAMETERS:,}. Use fewer parents, or call learning.em."
         )

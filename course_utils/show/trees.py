@@ -20,6 +20,7 @@ from matplotlib.patches import FancyBboxPatch, Polygon
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
+from course_utils.errors import InputError
 from course_utils.show import graphs
 from course_utils.show.figures import (
     BLUE,
@@ -65,7 +66,7 @@ def tree_layout(cliques: Cliques, edges: Iterable[Edge]) -> dict[int, tuple[floa
     graph = nx.empty_graph(len(cliques))
     graph.add_edges_from(edges)
     if len(graph) != len(cliques) or not cliques or not nx.is_forest(graph):
-        raise ValueError("The edges must join cliques by their numbers, with no loop.")
+        raise InputError("The edges must join cliques by their numbers, with no loop.")
     positions: dict[int, tuple[float, float]] = {}
     column = 0
     for part in nx.connected_components(graph):
@@ -106,7 +107,7 @@ def draw_tree(
         box_of[i, j] = box_of[j, i] = box
     for key in (*colours, *(lit_edges or {}), *arrows, *(notes or {})):
         if key not in box_of:
-            raise ValueError(f"{key!r} is not a clique number, or an edge among {edges}.")
+            raise InputError(f"{key!r} is not a clique number, or an edge among {edges}.")
 
     for i, j in edges:
         colour = lit.get(frozenset((i, j)))

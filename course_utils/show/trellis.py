@@ -10,6 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 from numpy.typing import ArrayLike
 
+from course_utils.errors import InputError
 from course_utils.show.figures import BLUE, GREY, INK, ORANGE, literal, new_figure, picture
 from course_utils.show.views import Picture
 
@@ -40,13 +41,13 @@ def draw_trellis(
     table = np.asarray(values, dtype=float)
     N, m = len(observations), len(states)
     if table.shape != (N, m):
-        raise ValueError(f"values needs a row a step and a column a state, {N} by {m}.")
+        raise InputError(f"values needs a row a step and a column a state, {N} by {m}.")
     written = set(range(N) if shown is None else shown)
     if not written | {lit_step or 0} <= set(range(N)):
-        raise ValueError(f"lit_step and shown count from 0, and must be below {N}.")
+        raise InputError(f"lit_step and shown count from 0, and must be below {N}.")
     route = [] if path is None else list(path)
     if len(route) > N or not set(route) <= set(range(m)):
-        raise ValueError(f"path needs at most {N} state numbers, each from 0 to {m - 1}.")
+        raise InputError(f"path needs at most {N} state numbers, each from 0 to {m - 1}.")
     visited = list(enumerate(route, start=N - len(route)))
     possible = np.ones((m, m)) if allowed is None else np.asarray(allowed)
     links = [((i, a), (i + 1, b)) for i in range(N - 1) for a, b in np.argwhere(possible)]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import ipywidgets as widgets
 
+from course_utils.errors import InputError
 from course_utils.music.default_part import default_part
 from course_utils.music.melody import Melody
 from course_utils.music.reading import MOST_BYTES, parse_tunes, read_tunes
@@ -40,7 +41,7 @@ class TunePicker(widgets.VBox):
     def _attempt(self, action: Action) -> None:
         try:
             action()
-        except ValueError as error:
+        except InputError as error:
             kept = f"\nStill using {self.melody.title}." if self.melody else ""
             self.status.value = message(f"{error}{kept}").html
 

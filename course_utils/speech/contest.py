@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from course_utils.arguments import check_name
+from course_utils.errors import InputError
 from course_utils.learning.scaling import scale_tied
 from course_utils.networks import JunctionTree
 from course_utils.numerics import settled, tied_for_best
@@ -66,7 +67,7 @@ def train(model: SequenceModel, streams: Streams, imaginary: float = 1) -> Seque
     A directed model normalizes the counts. An undirected one matches them by IPF.
     """
     if not 0 < imaginary < np.inf:
-        raise ValueError(f"The number of imaginary sequences must be above 0, not {imaginary}.")
+        raise InputError(f"The number of imaginary sequences must be above 0, not {imaginary}.")
     sequences, length = streams["O"].shape
     uses, seen = Counter(name for name, _ in model.pattern(length)), counts(model, streams)
     for name, table in model.tables.items():
@@ -83,7 +84,7 @@ def train(model: SequenceModel, streams: Streams, imaginary: float = 1) -> Seque
         current = tied.pool(lambda *names: beliefs.joint(*names)[..., 0])  # noqa: B023
         if all(np.abs(current[n] - targets[n]).max() < _TOLERANCE * uses[n] for n in uses):
             return replace(model, tables=tied.tables)
-    raise ValueError(f"IPF has not matched the counts after {_MOST_SWEEPS} sweeps.")
+    raise InputError(f"IPF has not matched the counts after {_MOST_SWEEPS} sweeps.")
 
 
 def accuracy(entrant: Entrant, held_out: Sample) -> float:

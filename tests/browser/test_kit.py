@@ -112,7 +112,7 @@ def test_files_of_every_size_and_the_same_file_again(kit):
     kit.upload(button, "large.txt", large)
     expect(cell).to_contain_text(f"large.txt has {len(large)} bytes: {crc32(large)}")
     kit.upload(button, "huge.txt", bytes(14_000_000))
-    expect(cell.locator(".course-refusal")).to_contain_text("14 MB, past the limit of 13 MB")
+    expect(cell.locator(".course-refusal")).to_contain_text("huge.txt is past the limit of 13 MB")
     expect(cell.locator(".course-outdated")).to_contain_text("large.txt has")
     for content in (b"one", b"three", b""):
         kit.upload(button, "small.txt", content)

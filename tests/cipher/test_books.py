@@ -52,7 +52,7 @@ def test_bad_files_are_refused(tmp_path, content, cause):
 
 
 def test_missing_and_huge_files_are_refused(tmp_path, monkeypatch):
-    with pytest.raises(ValueError, match="Cannot open"):
+    with pytest.raises(ValueError, match="no file at"):
         cipher.read_book(tmp_path / "book.txt")
     (tmp_path / "book.txt").write_bytes(WHOLE)
     monkeypatch.setattr(books, "MOST_BYTES", 10)

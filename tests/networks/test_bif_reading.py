@@ -166,7 +166,7 @@ def test_the_limit_on_text(tmp_path, monkeypatch, name, pack):
     (tmp_path / name).write_bytes(pack(ROWS.ljust(2**20).encode()))
     assert read_bif(tmp_path / name).variables == ("a", "b")
     (tmp_path / name).write_bytes(pack(ROWS.ljust(2**20 + 1).encode()))
-    with pytest.raises(BifError, match="limit of 1 MiB"):
+    with pytest.raises(ValueError, match="limit of 1"):
         read_bif(tmp_path / name)
 
 

@@ -17,8 +17,8 @@ def test_no_data_revive_a_cell_drawn_at_zero():
     assert not posterior[20:].any()
 
 
-def test_an_empty_sketch_replaces_the_figure_with_a_message():
+def test_an_empty_sketch_is_refused_above_the_faded_figure():
     controls, screen = drawn_prior.draw_a_prior(8, 2).widget.children
     controls.children[0].value = [0] * 50  # JavaScript sends whole numbers as integers
     assert "zero in every cell" in screen.value
-    assert "<img" not in screen.value
+    assert "course-outdated" in screen.body._dom_classes

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from course_utils import hmm, learning, networks, sequence_models
+from course_utils import diagnostics, grid, hmm, learning, networks, sequence_models
 from course_utils.markov import MarkovChain
 
 DAYS = pd.DataFrame({"rain": list("ynnnyn"), "lawn": list("wdwdwd")})
@@ -111,3 +111,10 @@ def test_the_default_prior_keeps_many_collinear_points_from_collapsing():
     model = hmm.GaussianHMM([1], [[1]], [[0, 0]], [np.eye(2)])
     fitted = hmm.baum_welch(model, [np.column_stack([share, 1 - share])], 2).model
     assert_allclose(fitted.covariances[0, 0], np.cov(share, 1 - share), rtol=1e-4)
+
+
+def test_grids_and_diagnostics_drop_no_label_and_no_mask():
+    with pytest.raises(ValueError, match="sort_index"):
+        grid.prior(pd.Series([3, 1], [0.75, 0.25]), theta=grid.Axis(0, 1, 2))
+    with pytest.raises(ValueError, match="NaN"):
+        diagnostics.effective_sample_size(np.ma.masked_equal([1, 2, 9, 1, 3, 2], 9))

@@ -1,0 +1,8 @@
+"""The error that every refusal raises."""
+
+
+class InputError(ValueError):
+    """The reader's own input cannot be used, and the message says why.
+
+    A panel shows this as a refusal. Any other error in one, a plain ValueError too, is a bug.
+    """
