@@ -101,10 +101,10 @@ class Attack:
         best = self._best[self._message[self._message != SPACE]]
         return int(((ends == best).mean(axis=1) >= ALIKE).sum()) >= WITNESSES
 
-    def search_on(self) -> None:
-        """Add rounds of longer runs from fresh random keys, until they agree or the budget ends."""
+    def search_on(self, least: float) -> None:
+        """Add rounds of longer runs from random keys, until they agree on a score above `least`."""
         for _ in range(MORE_ROUNDS):
-            if self.agreed:
+            if self.agreed and self.score > least:
                 break
             self._refine(self._scout([self._pinned] * self._finalists, PATIENCE * STEPS))
 

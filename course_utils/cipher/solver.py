@@ -74,7 +74,9 @@ def solve(
             f"The message has no letters, and fewer than {FEWEST_SIGNS} other symbols: too few to "
             "tell them from punctuation. Give more of it, or give cipher.solve a list of symbols."
         )
-    attack.search_on()
+    # With no word shapes to guide them, several runs can stall on the same nonsense.
+    unguided = words and not attack.walker.spaces
+    attack.search_on(NONSENSE * attack.cryptogram.length if unguided else -np.inf)
     key, beliefs = attack.verdict()
     cryptogram, walker = attack.cryptogram, attack.walker
     return Solution(

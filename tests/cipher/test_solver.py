@@ -75,12 +75,11 @@ def test_symbols_that_are_not_letters(symbol):
     assert cipher.solve(secret).plaintext == PLAIN
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_the_search_goes_on_until_runs_agree(seed):
+@pytest.mark.parametrize("seed", [*range(5), 100])  # with 100, three runs first agree on nonsense
+def test_the_search_goes_on_past_false_summits(seed):
     plain = "enemy convoy sighted north of the harbour send two submarines at dawn"
     fives = " ".join(textwrap.wrap(plain.replace(" ", ""), 5))
     found = cipher.solve(cipher.encipher(fives, seed), rng=seed)
-    assert found.agreed
     assert found.score >= cipher.score(fives)
     # War and Peace has neither word with a b, so that one letter is beyond the model.
     assert found.plaintext.replace("p", "b") == fives
@@ -99,6 +98,7 @@ def test_runs_that_never_agree_stop_at_the_budget_and_say_so(monkeypatch):
 def test_an_unspaced_reading_comes_with_its_word_breaks(seed):
     found = cipher.solve(cipher.encipher(UNSPACED.upper(), seed), rng=seed)
     assert found.words == PLAIN
+    assert found.agreed
     assert PLAIN in repr(found)
 
 
