@@ -1,6 +1,6 @@
 """The one kind of panel that works on the reader's own text and files."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +74,8 @@ class Desk(widgets.VBox):
 class FileBox(widgets.VBox):
     """Upload a file or type its path. Either way, `desk` attempts `open_file(content, name)`.
 
-    Choosing the file again, or pressing Enter again, reads it afresh.
+    Choosing the file again, or pressing Enter again, reads it afresh. If `most_bytes` gives a
+    limit for each suffix, there is no room for them on the button, and the desk must state them.
     """
 
     def __init__(
@@ -85,21 +86,26 @@ class FileBox(widgets.VBox):
         label: str,
         suffixes: Iterable[str],
         example: str,
-        most_bytes: int,
+        most_bytes: int | Mapping[str, int],
     ) -> None:
-        self._open_file, self._most_bytes = open_file, most_bytes
+        if not isinstance(most_bytes, Mapping):
+            label, most_bytes = f"{label} (up to {files.in_words(most_bytes)})", {"": most_bytes}
+        self._open_file, self._limits = open_file, most_bytes
         self.upload = Upload(
-            f"{label} (up to {files.in_words(most_bytes)})",
+            label,
             ",".join(suffixes),
-            most_bytes,
+            max(most_bytes.values()),
             lambda *file: desk.attempt(lambda: self._open_upload(*file)),
         )
         self.path = desk.line("or its path", self._open_path, placeholder=f"{example}, then Enter")
         super().__init__([row(self.upload, self.path)])
 
+    def _limit(self, name: str) -> int:
+        return self._limits.get(Path(name).suffix.lower(), max(self._limits.values()))
+
     def _open_upload(self, name: str, size: int, content: bytes | None) -> View | None:
         self.path.value = ""  # it would pass for the name of this file
-        files.check_size(name, size, self._most_bytes)
+        files.check_size(name, size, self._limit(name))
         if content is None:
             raise InputError(f"The browser could not read {name}. Choose it again.")
         return self._open_file(content, name)
@@ -108,4 +114,4 @@ class FileBox(widgets.VBox):
         path = self.path.value.strip().strip("\"'")  # "Copy as path" adds quotes
         if not path:
             return None
-        return self._open_file(files.read(path, self._most_bytes), Path(path).name)
+        return self._open_file(files.read(path, self._limit(path)), Path(path).name)

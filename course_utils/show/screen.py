@@ -52,6 +52,11 @@ class Screen(widgets.VBox):
         notice = message(f"The result below is out of date. {advice}") if advice else None
         self._announce(notice, faded=bool(advice))
 
+    def clear(self) -> None:
+        """Show nothing, and forget the last view."""
+        self.view, self.body.value = None, ""
+        self.outdate("")
+
     def wait(self) -> None:
         """Say that work has begun."""
         self._announce(message("Working…"), faded=True)
