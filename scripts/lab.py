@@ -1,4 +1,4 @@
-"""A real JupyterLab on loopback, serving a copy of the lessons to Chromium."""
+"""A real JupyterLab on loopback, serving a copy of the lessons to a browser."""
 
 import json
 import os
@@ -13,9 +13,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import Browser, Locator, Page, ViewportSize, expect, sync_playwright
+from playwright.sync_api import (
+    Browser,
+    Locator,
+    Page,
+    Playwright,
+    ViewportSize,
+    expect,
+    sync_playwright,
+)
 
 PATIENCE_MS = 180_000
+FIREFOX = shutil.which("firefox-esr")
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},  # keeps every cell in the page
@@ -88,17 +97,20 @@ class Lab:
 
 
 @contextmanager
-def serving(lessons: Iterable[Path]) -> Iterator[Server]:
-    """JupyterLab with settings of its own, in a folder that holds copies of `lessons`."""
+def serving(lessons: Iterable[Path], home: Path | None = None) -> Iterator[Server]:
+    """JupyterLab with settings of its own, in a folder that holds copies of `lessons`.
+
+    Given the `home` of an earlier server, it finds that one's files and trusts the same notebooks.
+    """
     with TemporaryDirectory() as temporary:
-        home = Path(temporary)
+        home = home or Path(temporary)
         folder = home / "lessons"
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
         for lesson in lessons:
             shutil.copy(lesson, folder)
         for name, values in SETTINGS.items():
             file = home / "config/lab/user-settings/@jupyterlab" / f"{name}.jupyterlab-settings"
-            file.parent.mkdir(parents=True)
+            file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(json.dumps(values))
         token = secrets.token_hex()
         places = {f"JUPYTER_{k.upper()}_DIR": str(home / k) for k in ("config", "data", "runtime")}
@@ -124,11 +136,18 @@ def serving(lessons: Iterable[Path]) -> Iterator[Server]:
             process.wait()
 
 
+def launch(playwright: Playwright, engine: str) -> Browser:
+    """The machine's own "chromium" or "firefox"."""
+    if engine == "firefox":  # by WebDriver BiDi, which needs no patched build
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+    # With no Chromium on PATH, Playwright looks for the one that `playwright install` fetches.
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        # With no Chromium on PATH, Playwright looks for the one that `playwright install` fetches.
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield launch(playwright, "chromium")
 
 
 @contextmanager

@@ -127,6 +127,8 @@ class GaussianHMM(HiddenChain):
             offsets, drift = points - means[g], means[g] - prior_mean
             scatter = (shares[g] * offsets.T) @ offsets + guess.mean_count * np.outer(drift, drift)
             covariances[g] = (scatter + prior_scatter) / (counts[g] + guess.covariance_count)
+            if not guess.covariance_count:  # a spread below its mean's rounding error is none
+                covariances[g] *= np.all(covariances[g].diagonal() > (1e-15 * means[g]) ** 2)
         weights = normalize_rows(counts + pseudo_counts(prior.emission, self.weights), self.weights)
         return GaussianHMM(
             chain[0], chain[1], means, covariances, weights, self.states, self.columns

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from course_utils import learning
 from course_utils.errors import InputError
 from course_utils.fitting import Fit, Progress
+from course_utils.numerics import best_first
 from course_utils.randomness import Rng
 from course_utils.sequence_models.builders import directed
 from course_utils.sequence_models.model import SequenceModel, as_rows
@@ -85,4 +86,4 @@ def search(
     names = ["K", "J", "m", "parameters", "log-likelihood", "converged", "BIC"]
     table = pd.DataFrame(rows, columns=names).set_index(names[:3])
     table["weight"] = learning.posterior_weights(table["BIC"])
-    return Search(table.sort_values("BIC", ascending=False), fits)
+    return Search(table.iloc[best_first(table["BIC"], logs=True)], fits)

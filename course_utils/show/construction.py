@@ -119,13 +119,13 @@ def construction_frames(
 
 
 def construction(network: DPIN, positions: Positions, orders: Mapping[str, Order]) -> Panel:
-    """A stepper, with a choice of named orders. One that finishes early rests on its tree."""
+    """A stepper, with a choice of named orders."""
     films = {name: construction_frames(network, positions, orders[name]) for name in orders}
 
     def draw(step: int, order: str) -> Picture:
-        return films[order][min(step, len(films[order]) - 1)]()
+        return films[order][step]()
 
-    return stepper(draw, max(map(len, films.values())), order=choice("order", list(orders)))
+    return stepper(draw, lambda order: len(films[order]), order=choice("order", list(orders)))
 
 
 def _panes() -> tuple[Axes, Axes]:

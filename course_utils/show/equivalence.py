@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from course_utils.equivalence import SWEEPS, Comparison, Match, compare
 from course_utils.errors import InputError
-from course_utils.hmm import HMM
+from course_utils.hmm import HMM, log_forward
 from course_utils.networks import Factor, JunctionTree
 from course_utils.sequence_models import hmm_tree
 from course_utils.show.controls import Panel, choice
@@ -99,14 +99,15 @@ def flow_stepper(models: Mapping[str, HMM], observations: Sequence[str]) -> Pane
         words = typed.replace(",", " ").lower().split()
         known = {str(symbol).lower(): symbol for symbol in model.symbols}
         if len(words) != length or not known.keys() >= set(words):
-            return message(f"Type {length} observations, each one of: {', '.join(known)}.")
+            raise InputError(f"Type {length} observations, each one of: {', '.join(known)}.")
         seen = [known[word] for word in words]
-        try:
-            return flow_view(model, seen, sweep, step) if step else before(model, seen, sweep)
-        except InputError as error:
-            return message(str(error))
+        possible = np.isfinite(log_forward(model, seen)).any(axis=1)
+        if not possible.all():
+            day = possible.argmin()
+            raise InputError(f"This model rules out “{seen[day]}” on day {day + 1} of this diary.")
+        return flow_view(model, seen, sweep, step) if step else before(model, seen, sweep)
 
-    text = widgets.Text(" ".join(observations), description="observed", continuous_update=False)
+    text = widgets.Text(" ".join(observations), description="observed")
     sweep, model = choice("sweep", list(SWEEPS)), choice("model", models)
     flows = 2 * length - 2
     controls = {"sweep": sweep, "model": model, "typed": text}

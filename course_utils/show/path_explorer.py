@@ -1,21 +1,26 @@
 """Click the nodes of a network to observe them, and see which paths stay open."""
 
 from collections.abc import Callable, Collection
-from html import escape
 from itertools import pairwise
+from math import floor, log10
 from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
 import networkx as nx
+import numpy as np
 import traitlets
 
+from course_utils._support.html import as_text
 from course_utils.networks import Network, enumerate_joint
+from course_utils.numerics import divide, first_best, settled
 from course_utils.show import graphs
 from course_utils.show.controls import Drawing, Panel, Screen, choice, row
 from course_utils.show.figures import BLUE, ORANGE
 from course_utils.show.graph_layout import Positions
 from course_utils.show.views import Markup, Picture, View, data_uri, stack
+
+_PLAIN_GAP = 0.001  # the first states that show this much will do
 
 # The nodes that block a path in a graph, given those observed. The lesson writes this rule.
 Blockers = Callable[[Any, list[str], Collection[str]], list[str]]
@@ -94,7 +99,7 @@ def path_views(
     )
     text = "\n".join(lines)
     style = "white-space:pre-wrap;line-height:1.6;font-size:1.15em"
-    return picture, Markup(f'<p role="status" style="{style}">{escape(text)}</p>', text)
+    return picture, Markup(f'<p role="status" style="{style}">{as_text(text)}</p>', text)
 
 
 def _verdict(graph: nx.Graph, path: list[str], stops: list[str], given: list[str]) -> str:
@@ -107,16 +112,23 @@ def _verdict(graph: nx.Graph, path: list[str], stops: list[str], given: list[str
 
 
 def _numbers(network: Network, first: str, second: str, given: list[str]) -> str:
-    """The chance of `first`'s first state for each state of `second`."""
-    evidence = {name: network.states[name][0] for name in given}
-    asked, answers = network.states[first][0], []
-    for state in network.states[second]:
-        table = enumerate_joint(network, {**evidence, second: state}).sum_to(first)
-        chance = (
-            f"{table.normalized()[asked]:.4f}"
-            if table.total()
-            else "undefined (an impossible case)"
-        )
+    """The chance of one state of `first`, for each state of `second`.
+
+    A path can be open and yet carry nothing in some states, so this finds states that show it.
+    """
+    joint = enumerate_joint(network).sum_to(*given, second, first).values
+    totals = joint.sum(axis=-1, keepdims=True)
+    chances = divide(joint, totals)
+    highest = chances.max(axis=-2, initial=0, where=totals > 0)
+    gaps = np.maximum(highest - chances.min(axis=-2, initial=1, where=totals > 0), 0).round(12)
+    *case, column = np.unravel_index(first_best(np.minimum(gaps, _PLAIN_GAP).ravel()), gaps.shape)
+    evidence = {name: network.states[name][i] for name, i in zip(given, case, strict=True)}
+    gap = gaps[(*case, column)]
+    digits = max(4, 1 - floor(log10(gap))) if gap else 4
+    asked, answers = network.states[first][column], []
+    for i, state in enumerate(network.states[second]):
+        chance = f"{settled(chances[*case, i, column]):.{digits}f}"
+        chance = chance if totals[*case, i] else "undefined (an impossible case)"
         answers.append(f"{chance} if {second} = {state}")
     known = ", ".join(f"{name} = {state}" for name, state in evidence.items())
     lead = f"Given {known}, the" if known else "The"

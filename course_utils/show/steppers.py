@@ -11,16 +11,26 @@ from course_utils.show.views import View
 
 def stepper(
     draw: Callable[..., View],
-    count: int,
+    count: int | Callable[..., int],
     *,
     start: int = 0,
     label: str = "step",
     **controls: widgets.Widget,
 ) -> Panel:
-    """Show `draw(step, name=control.value, ...)` for steps 0 to `count - 1`, from `start`."""
-    if not 0 <= start < count:
-        raise InputError(f"A stepper of {count} step(s) cannot start at step {start}.")
-    step = slider(label, 0, count - 1, start)
+    """Show `draw(step, name=control.value, ...)` for steps 0 to `count - 1`, from `start`.
+
+    Where the number of steps depends on the controls, `count` is a function of their values.
+    """
+
+    def last_step() -> int:
+        values = {name: control.value for name, control in controls.items()}
+        return (count(**values) if callable(count) else count) - 1
+
+    if not 0 <= start <= last_step():
+        raise InputError(f"A stepper of {last_step() + 1} step(s) cannot start at step {start}.")
+    step = slider(label, 0, last_step(), start)
+    for control in controls.values():
+        control.observe(lambda _: setattr(step, "max", last_step()), names="value")
 
     def move(by: int) -> None:
         step.value += by  # the slider stops at its ends
@@ -30,7 +40,7 @@ def stepper(
     def grey_out(_: object = None) -> None:
         back.disabled, forward.disabled = step.value == step.min, step.value == step.max
 
-    step.observe(grey_out, names="value")
+    step.observe(grey_out, names=["value", "max"])
     grey_out()
     panel = explore(lambda step, **values: draw(step, **values), step=step, **controls)
     screen = panel.widget.children[-1]

@@ -1,7 +1,10 @@
+from functools import cache, partial
+
 import pytest
+from playwright.sync_api import sync_playwright
 
 from course_utils import paths
-from scripts.lab import chromium, serving, visiting
+from scripts.lab import FIREFOX, launch, serving, visiting
 
 
 @pytest.fixture(scope="session")
@@ -11,9 +14,22 @@ def server():
 
 
 @pytest.fixture(scope="session")
-def browser():
-    with chromium() as browser:
-        yield browser
+def browsers():
+    with sync_playwright() as playwright:
+        yield cache(partial(launch, playwright))
+
+
+@pytest.fixture
+def engine():
+    """A test that is parametrized over `engine` runs in Firefox too."""
+    return "chromium"
+
+
+@pytest.fixture
+def browser(browsers, engine):
+    if engine == "firefox" and not FIREFOX:
+        pytest.skip("firefox-esr is not on PATH")
+    return browsers(engine)
 
 
 @pytest.fixture

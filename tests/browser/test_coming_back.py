@@ -12,15 +12,22 @@ from scripts.lab import serving, visiting
 pytestmark = pytest.mark.browser
 
 
+def texts(path):
+    return [
+        o.data["text/plain"] for c in read(path).cells for o in c.get("outputs", []) if "data" in o
+    ]
+
+
+@pytest.mark.parametrize("engine", ["chromium", "firefox"])
 def test_pictures_and_arrows_are_there_the_next_day(browser, window, tmp_path):
     (lesson,) = paths.NOTEBOOKS.glob("03_*.ipynb")
-    saved = tmp_path / lesson.name
+    saved = tmp_path / "lessons" / lesson.name
 
     def arrow(lab, name):
         cell = lab.cell("show.soloist(editor)")
         return cell.get_by_label(f"From {name[0]} to {name[1]}: ").and_(cell.locator("g"))
 
-    with serving([lesson]) as server, visiting(browser, server, window) as lab:
+    with serving([lesson], tmp_path) as server, visiting(browser, server, window) as lab:
         lab.open("03")
         lab.run_all()
         expect(lab.page.locator(".course-panel")).to_have_count(3)
@@ -30,14 +37,14 @@ def test_pictures_and_arrows_are_there_the_next_day(browser, window, tmp_path):
         lab.page.keyboard.type("3/8\n")
         with lab.saving():
             lab.page.keyboard.press("Control+s")
-        saved.write_bytes((server.folder / lesson.name).read_bytes())
 
-    with serving([saved]) as server, visiting(browser, server, window) as lab:
+    assert texts(saved) == texts(lesson)  # what nbval compares knows nothing of the arrows
+
+    with serving([], tmp_path) as server, visiting(browser, server, window) as lab:
         lab.open("03")
-        # Trusted, as on the reader's own machine: only then would a dead widget be tried.
-        lab.page.evaluate(
-            "for (const c of jupyterapp.shell.currentWidget.model.cells) c.trusted = true"
-        )
+        # Only in a trusted notebook would JupyterLab try a dead widget.
+        cells = "[...jupyterapp.shell.currentWidget.model.cells]"
+        assert lab.page.evaluate(f"{cells}.every(cell => cell.type !== 'code' || cell.trusted)")
         asleep = lab.page.locator(".jp-OutputArea-output", has=lab.page.locator(".course-asleep"))
         expect(asleep).to_have_count(3)
         for panel in asleep.all():
@@ -47,16 +54,6 @@ def test_pictures_and_arrows_are_there_the_next_day(browser, window, tmp_path):
         lab.run_all()
         expect(arrow(lab, "AA")).to_have_text("5/8")
         expect(lab.cell("check.motif_chain(editor)")).to_contain_text("Not yet")
-
-    def texts(path):
-        return [
-            o.data["text/plain"]
-            for c in read(path).cells
-            for o in c.get("outputs", [])
-            if "data" in o
-        ]
-
-    assert texts(saved) == texts(lesson)
 
 
 def test_a_drawn_prior_survives_a_restart(lab):

@@ -53,6 +53,7 @@ def cells_of(lab):
     )
 
 
+@pytest.mark.parametrize("engine", ["chromium", "firefox"])
 def test_keys_go_to_the_control_and_saving_works_from_each(kit):
     cell, keyboard, before = kit.cell("pick=choice"), kit.page.keyboard, cells_of(kit)
     menu = cell.locator("select")

@@ -224,3 +224,17 @@ def test_a_model_takes_its_own_attributes_back(D):
     mixed = random_gaussians(np.random.default_rng(0), 2, 3, D)
     with pytest.raises(ValueError, match="need their `weights`"):
         hmm.GaussianHMM(mixed.start, mixed.transition, mixed.means, mixed.covariances)
+
+
+@pytest.mark.parametrize("value", [4.1, 3.7, 3.3])
+def test_with_no_prior_a_collapse_is_refused_whatever_the_rounding(value):
+    x = [0.8, 1.1, 0.9, 1.3, value, value, value, 0.7]
+    with pytest.raises(ValueError, match="collapsed"):
+        hmm.baum_welch(hmm.GaussianHMM(*CHAIN, [1, 3], [1, 1]), [x], prior=NO_PRIOR)
+
+
+@pytest.mark.parametrize("constant", [0.1, 1e15])
+def test_a_constant_coordinate_of_any_size_fits(constant):
+    x = np.column_stack([np.random.default_rng(0).normal(size=50), np.full(50, constant)])
+    start = hmm.GaussianHMM(*CHAIN, [[-1, constant], [1, constant]], [np.eye(2)] * 2)
+    assert np.isfinite(hmm.baum_welch(start, [x], 5).log_likelihood)

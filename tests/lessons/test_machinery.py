@@ -6,10 +6,13 @@ from pathlib import Path
 
 import ipywidgets
 import nbformat
+import numpy as np
 import pytest
 from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_notebook
 
+from course_utils.arguments import check_count
+from course_utils.show.desk import Desk
 from scripts.drive_controls import drive, with_controls_driven
 from scripts.execution import execute
 from scripts.save_lessons import WIDGET_VIEW, save
@@ -40,6 +43,17 @@ def test_driving_finds_an_error_that_run_all_misses(panel):
     execute(lesson)
     with pytest.raises((CellExecutionError, RuntimeError), match="ZeroDivisionError"):
         execute(with_controls_driven(lesson))
+
+
+def test_driving_tells_a_bug_from_the_readers_mistake():
+    def panel(solve):
+        desk = Desk()
+        desk.children = [desk.line("Guess", solve), desk.screen]
+        return [desk]
+
+    assert drive(panel(lambda: check_count("The guess", -1)))
+    with pytest.raises(ValueError, match="broadcast"):
+        drive(panel(lambda: np.ones(2) + np.ones(3)))
 
 
 def test_an_unknown_kind_of_control_is_not_skipped():

@@ -17,14 +17,18 @@ def test_the_frames_tell_the_whole_construction():
     assert len({picture.figure.axes[1].viewLim.bounds for picture in pictures[11:]}) == 1
 
 
-def test_an_order_with_fewer_steps_rests_on_its_tree():
+def test_each_order_ends_at_its_own_last_step():
     panel = construction(asia(), ASIA, {"rule": "paper", "poor": EITHER_FIRST})
     controls, screen = panel.widget.children
-    *_, step, order = controls.children
+    _, forward, step, order = controls.children
     step.value = step.max
     assert "6 cliques, 40 entries" in screen.value
     order.value = "poor"
     assert "3 cliques, 76 entries" in screen.value
+    assert step.max == len(construction_frames(asia(), ASIA, EITHER_FIRST)) - 1
+    assert forward.disabled
+    order.value = "rule"
+    assert not forward.disabled
 
 
 def test_a_first_move_is_priced():

@@ -77,7 +77,7 @@ def test_a_flow_that_does_not_exist_is_refused():
     [
         ("cough", "Type 5 observations"),
         ("a b c d <e>", "none, cough, fever"),
-        ("fever none none none none", "cannot emit"),
+        ("fever none none none none", "“fever” on day 1"),
         ("None, cough, Fever, fever, none", "They agree"),
     ],
 )

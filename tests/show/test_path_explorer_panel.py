@@ -1,10 +1,14 @@
+import re
+from itertools import combinations, permutations
+
+import numpy as np
 import pytest
 from matplotlib.colors import to_hex
 
 from course_utils import networks
 from course_utils.show.figures import ORANGE
 from course_utils.show.graph_layout import ASIA
-from course_utils.show.path_explorer import explorer, path_views
+from course_utils.show.path_explorer import _numbers, explorer, path_views
 
 
 def blockers(graph, path, given):
@@ -58,3 +62,19 @@ def test_buttons_lie_over_their_nodes_and_the_ends_cannot_be_observed():
     board.value = ["tub", "xray"]
     assert board.image["alt"].endswith("Observed: xray.")
     assert "OPEN" in screen.value
+
+
+def test_the_numbers_differ_whenever_some_state_makes_them():
+    asia = networks.asia()
+    joint = networks.enumerate_joint(asia)
+    for first, second in permutations(asia.variables, 2):
+        others = [name for name in asia.variables if name not in (first, second)]
+        for given in (*combinations(others, 1), *combinations(others, 2)):
+            table = joint.sum_to(*given, first, second).values
+            dependent = (
+                np.abs(np.linalg.det(table / table.sum((-1, -2), keepdims=True).clip(1e-300))).max()
+                > 1e-13
+            )
+            shown = set(re.findall(r"\d\.\d+", _numbers(asia, first, second, list(given))))
+            assert (len(shown) == 2) == dependent, (first, second, given)
+    assert "Given lung = no, dysp = yes" in views("tub", "smoke", "lung", "dysp")[1].alt
