@@ -10,31 +10,38 @@ from pathlib import Path
 
 from course_utils import paths
 from course_utils._support.files import holds, write_new
-from course_utils.teaching.student_copy import without_solutions
+from course_utils.teaching.student_copy import MARKER, MARKER_TEXT, lessons_in, without_solutions
 
 LESSONS, HOMEWORK = "chains-and-trees-lessons", "chains-and-trees-homework"
 
 
 def copy_lessons(folder: Path, student: bool = False) -> None:
+    """Add the lessons that `folder` lacks. A student copy stays one, with `student` or without."""
+    present = lessons_in(folder)
+    if student and (solved := [path for path, has_solutions in present.items() if has_solutions]):
+        name = solved[0].relative_to(folder)
+        raise FileExistsError(f"{name} is there with its solutions. Use a new folder.")
+    student = student or (folder / MARKER).exists() or not all(present.values())
+    folder.mkdir(parents=True, exist_ok=True)
+    if student:
+        write_new(folder / MARKER, MARKER_TEXT)
+        print("This is a student copy. For the worked solutions, copy the lessons to a new folder.")
     for lesson in paths.lessons():
         whole = lesson.read_bytes()
-        copy = folder / lesson.name
-        if student and copy.is_file() and b"<summary>Solution" in copy.read_bytes():
-            raise FileExistsError(f"{copy.name} is there with its solutions. Use a new folder.")
-        _deliver(copy, without_solutions(whole) if student else whole)
+        _deliver(folder / lesson.name, without_solutions(whole) if student else whole)
     print(f"The lessons are in {folder.resolve()}", flush=True)
 
 
 def write_homework(folder: Path, seed: int) -> None:
     from course_utils.teaching.homework import homework_files  # loads every engine, so not before
 
+    folder.mkdir(parents=True, exist_ok=True)
     for name, page in homework_files(seed).items():
         _deliver(folder / name, page.encode())
     print(f"The sheet and its key are in {folder.resolve()}. Print them from a browser.")
 
 
 def _deliver(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
     if write_new(path, content):
         print(f"copied  {path.name}")
     elif holds(path, content):
