@@ -8,7 +8,15 @@ from playwright.sync_api import ViewportSize
 
 from scripts.lab import Lab
 
+# A slide is laid out for this screen, and then scaled, so its lines break alike on every other.
 SCREEN: ViewportSize = {"width": 1920, "height": 1080}
+_MARGINS = 130  # what JupyterLab and the deck keep for the two side bars
+_WIDTH, _HEIGHT = SCREEN["width"] - _MARGINS, SCREEN["height"]
+
+
+def _ratio(length: str, pixels: int) -> str:
+    return f"tan(atan2({length}, {pixels}px))"  # Firefox cannot divide one length by another
+
 
 # jupyterlab-fonts, which comes with the deck, turns this notebook metadata into CSS.
 # `&` is the notebook's panel, which has the class jp-Deck only while it is presented.
@@ -24,7 +32,19 @@ RULES = {
         "--jp-content-heading-margin-top": "0.4em",
         "--jp-content-heading-margin-bottom": "0.5em",
         "--jp-content-line-height": "1.4",
+        "--course-scale": f"min({_ratio(f'100vw - {_MARGINS}px', _WIDTH)}, "
+        f"{_ratio('100vh', _HEIGHT)})",
         "justify-content": "flex-start",
+        "overflow": "clip",
+    },
+    "&.jp-Deck .jp-Notebook": {
+        "align-self": "center",
+        "flex": "none",
+        "width": f"{_WIDTH}px",
+        "height": "calc(100vh / var(--course-scale))",  # a taller slide scrolls inside it
+        "max-height": "none",
+        "transform": "scale(var(--course-scale))",
+        "transform-origin": "top center",
     },
     "&.jp-Deck .jp-Cell": {"box-shadow": "none !important", "outline": "none !important"},
     "&.jp-Deck .jp-Cell.jp-deck-mod-onscreen": {"padding-top": "14px"},
@@ -82,10 +102,19 @@ _SHOW = """async index => {
     } while (height !== page.offsetHeight || within('img').some(image => !image.complete));
     const boxes = within('.cm-scroller, .jp-OutputArea-output, .jp-RenderedMarkdown, '
         + '.widget-box, pre, mjx-container[display]');
+    const box = page.getBoundingClientRect();
+    const frame = notebook.node.parentNode.getBoundingClientRect();
     return {
         cells: cells.map(cell => notebook.widgets.indexOf(cell)),
         height,
-        hidden_width: Math.max(...[page, ...boxes].map(box => box.scrollWidth - box.clientWidth)),
+        off_screen: Math.round(Math.max(
+            0,
+            Math.max(frame.top, 0) - box.top,
+            Math.max(frame.left, 0) - box.left,
+            box.bottom - Math.min(frame.bottom, innerHeight),
+            box.right - Math.min(frame.right, innerWidth),
+        )),
+        hidden_width: Math.max(...[page, ...boxes].map(one => one.scrollWidth - one.clientWidth)),
         has_controls: within('.jupyter-widgets').length > 0,
     };
 }"""
@@ -96,13 +125,16 @@ class Slide:
     """One slide, with every cell revealed and every fold open. Lengths are in pixels."""
 
     cells: list[int]
-    height: int
+    height: int  # before scaling
+    off_screen: int  # how far it reaches past an edge of the window, as drawn
     hidden_width: int  # how far its widest part would have to be scrolled sideways
     has_controls: bool
 
     @property
     def overflows(self) -> bool:
-        return self.height > SCREEN["height"] or self.hidden_width > 2  # 2 allows for rounding
+        """Whether it is cut off in this window, or would be in a shallower one."""
+        too_wide = self.hidden_width > 2  # 2 allows for rounding
+        return self.off_screen > 0 or self.height > _HEIGHT or too_wide
 
 
 @contextmanager

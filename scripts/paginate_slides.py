@@ -1,4 +1,4 @@
-"""Cut the named lessons into slides that fit 1920 by 1080. A second run changes nothing."""
+"""Cut the named lessons into slides that fit the screen. A second run changes nothing."""
 
 import argparse
 from collections.abc import Sequence
