@@ -1,9 +1,11 @@
 """From a melody to four voices: find its key, choose its chords, and voice them."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from course_utils.errors import InputError
 from course_utils.music.beats import Beat, beats_of
 from course_utils.music.chord_model import ChordModel
 from course_utils.music.chords import CHORDS, KEYS, Key
-from course_utils.music.melody import Melody
+from course_utils.music.melody import Melody, exact
 from course_utils.music.settings import split
 from course_utils.music.voicing import PARALLEL_COST, RANGES, voice
 from course_utils.numerics import first_best
@@ -35,6 +37,19 @@ class Harmony:
     voicings: np.ndarray
     voices: tuple[Melody, ...]
     posterior: np.ndarray
+
+    @property
+    def bass_notes(self) -> list[int]:
+        """For each beat, which note of the bass is sounding, counted from 0."""
+        ends = list(accumulate(map(exact, self.voices[3].durations)))
+        edges = accumulate((beat.length for beat in beats_of(self.voices[0])), initial=Fraction(0))
+        return [bisect_right(ends, (start + end) / 2) for start, end in pairwise(edges)]
+
+    @property
+    def numerals(self) -> dict[int, str]:
+        """Each change of chord, keyed by the note of the bass that it begins on."""
+        beats = zip(self.bass_notes, self.chords, ("", *self.chords), strict=False)
+        return {note: chord for note, chord, before in beats if chord != before}
 
     def __repr__(self) -> str:
         title = self.voices[0].title or "Melody"

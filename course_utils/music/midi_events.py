@@ -10,6 +10,7 @@ from course_utils.errors import InputError
 
 NOTE_OFF, NOTE_ON = 0x80, 0x90  # the low four bits hold the channel
 TRACK_NAME, END_OF_TRACK, TEMPO, METRE, KEY = 0xFF03, 0xFF2F, 0xFF51, 0xFF58, 0xFF59
+LYRIC = 0xFF05
 _META = 0xFF
 _SYSTEM_SIZES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
 _CUT_SHORT = "A track stops before its end, so the file is cut short. Save or download it again."

@@ -75,7 +75,8 @@ def melody_from_stream(stream: Any, *, tune: Choice = 1, part: Choice | None = N
 
 def read_tunes(path: str | PathLike[str]) -> list[Tune]:
     """Every tune in a file. Each has a `title`, and `read_parts()` gives names and melodies."""
-    return parse_tunes(files.read(path, max(MOST_BYTES.values())), Path(path).name)
+    limit = MOST_BYTES.get(Path(path).suffix.lower(), _MUSICXML_BYTES)
+    return parse_tunes(files.read(path, limit), Path(path).name)
 
 
 def parse_tunes(content: bytes, file_name: str) -> list[Tune]:
@@ -122,7 +123,7 @@ def _unzipped(content: bytes) -> bytes:
 def _check_size(size: int, kind: str) -> None:
     limit = MOST_BYTES.get(kind, _MUSICXML_BYTES)
     if size > limit:
-        raise InputError(f"It is over the limit of {limit / 1e6:g} MB for {kind} files.")
+        raise InputError(f"It is over the limit of {files.in_words(limit)} for {kind} files.")
 
 
 def _guarded(tune: Tune, source: str) -> Tune:

@@ -1,4 +1,4 @@
-"""Melodies out: as MusicXML for notation programs, and as MIDI for sequencers."""
+"""Melodies and harmonies out: as MusicXML for notation programs, and as MIDI for sequencers."""
 
 import struct
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,19 +10,31 @@ from math import gcd
 from os import PathLike
 from pathlib import Path
 from statistics import median
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeAlias
 from xml.etree import ElementTree
 
 from course_utils._support.files import save
 from course_utils.errors import InputError
 from course_utils.music.melody import Melody, bar_length, exact, note_number
-from course_utils.music.midi_events import END_OF_TRACK, KEY, METRE, NOTE_OFF, NOTE_ON, TEMPO
+from course_utils.music.midi_events import (
+    END_OF_TRACK,
+    KEY,
+    LYRIC,
+    METRE,
+    NOTE_OFF,
+    NOTE_ON,
+    TEMPO,
+    TRACK_NAME,
+)
 
 if TYPE_CHECKING:
     from music21 import stream
     from music21.duration import Duration
     from music21.pitch import Pitch
 
+    from course_utils.music.harmonizing import Harmony
+
+Piece: TypeAlias = "Melody | Harmony"
 Marks = Mapping[tuple[int, int], str]  # keyed by (voice, note), both counted from 0
 
 _PLAIN = [Fraction(2**power, 16) for power in range(7)]  # up to a whole note
@@ -31,27 +43,45 @@ _LARGEST_TUPLET = 15
 _SHORTEST_TUPLET = Fraction(1, 32)  # music21 cannot write some below it
 _TICKS = 10080  # to a quarter note: it divides by 32, 9, 5 and 7
 _VELOCITY = 90
+_CHOIR = ("Soprano", "Alto", "Tenor", "Bass")
+_IN_ASCII = str.maketrans("♭°", "bo")  # programs disagree on the encoding of MIDI's text
 
 
 def write_melody(
-    melody: Melody, path: str | PathLike[str], *, tempo: float = 120, overwrite: bool = False
+    melody: Piece, path: str | PathLike[str], *, tempo: float = 120, overwrite: bool = False
 ) -> Path:
     """Save as MIDI or MusicXML, as the suffix says. `tempo` is quarter notes a minute.
 
-    A file that holds something else is replaced only with `overwrite=True`.
+    A Harmony is saved as four named parts, with its numerals as the bass's lyrics. A file that
+    holds something else is replaced only with `overwrite=True`.
     """
-    target = Path(path)
+    return save(path, file_content(melody, Path(path).name, tempo), overwrite)
+
+
+def file_content(piece: Piece, file_name: str, tempo: float) -> bytes:
+    """What `write_melody` would put in a file of this name."""
     check_tempo(tempo)
-    if target.suffix.lower() in (".mid", ".midi"):
-        content = to_midi(melody, tempo)
-    elif target.suffix.lower() in (".musicxml", ".xml"):
-        content = to_musicxml([melody], tempo=tempo).encode()
-    else:
-        raise InputError(
-            f"Cannot tell how to save {target.name!r}. End the name with .mid or .midi for MIDI, "
-            "or with .musicxml or .xml for MusicXML."
-        )
-    return save(path, content, overwrite)
+    voices, details = _parts(piece)
+    suffix = Path(file_name).suffix.lower()
+    if suffix in (".mid", ".midi"):
+        return to_midi(voices, tempo=tempo, **details)
+    if suffix in (".musicxml", ".xml"):
+        return to_musicxml(voices, tempo=tempo, **details).encode()
+    raise InputError(
+        f"Cannot tell how to save {file_name!r}. End the name with .mid or .midi for MIDI, "
+        "or with .musicxml or .xml for MusicXML."
+    )
+
+
+def _parts(piece: Piece) -> tuple[Sequence[Melody], dict[str, Any]]:
+    if isinstance(piece, Melody):
+        return [piece], {}
+    from course_utils.music.harmonizing import Harmony  # slow to load, and a melody needs none
+
+    if not isinstance(piece, Harmony):
+        raise InputError(f"Give a Melody or a Harmony to save, not a {type(piece).__name__}.")
+    labels = {(3, note): chord for note, chord in piece.numerals.items()}
+    return piece.voices, {"labels": labels, "names": _CHOIR, "mode": piece.key.mode}
 
 
 def check_tempo(tempo: float) -> None:
@@ -60,29 +90,45 @@ def check_tempo(tempo: float) -> None:
         raise InputError(f"The tempo is {tempo}. Give 10 to 1000 quarter notes a minute.")
 
 
-def to_midi(melody: Melody, tempo: float = 120) -> bytes:
-    """A type 1 file, with the signatures on its first track and the notes on its second."""
+def to_midi(
+    voices: Sequence[Melody],
+    *,
+    tempo: float = 120,
+    labels: Marks | None = None,
+    names: Sequence[str] = (),
+    mode: str | None = None,
+) -> bytes:
+    """A type 1 file: a track for the signatures, and then a track and a channel for each voice."""
     from music21.midi import putVariableLengthNumber as delay
 
-    beats, beat = map(int, melody.metre.split("/"))
+    def meta(kind: int, data: bytes) -> bytes:
+        return delay(0) + kind.to_bytes(2) + delay(len(data)) + data
+
+    first, labels = voices[0], labels or {}
+    beats, beat = map(int, first.metre.split("/"))
     settings = {
         METRE: bytes([beats, beat.bit_length() - 1, 24, 8]),
-        KEY: struct.pack("bb", int(melody.sharps), 0),
+        KEY: struct.pack("bb", int(first.sharps), mode == "minor"),
         TEMPO: round(60e6 / tempo).to_bytes(3),
     }
-    conductor = [struct.pack(">xHB", kind, len(data)) + data for kind, data in settings.items()]
+    tracks = [[meta(kind, data) for kind, data in settings.items()]]
     # MIDI has no pickups, so silence fills the first bar.
-    lead_in = -exact(melody.pickup) % bar_length(melody.metre)
-    times = accumulate(map(exact, melody.durations), initial=lead_in)
-    ticks = [round(time * _TICKS) for time in times]
-    notes, now = [], 0
-    for pitch, (start, end) in zip(melody.pitches, pairwise(ticks), strict=True):
-        notes.append(delay(start - now) + bytes([NOTE_ON, pitch, _VELOCITY]))
-        notes.append(delay(end - start) + bytes([NOTE_OFF, pitch, 0]))
-        now = end
-    tracks = [b"".join(track) + struct.pack(">xHx", END_OF_TRACK) for track in (conductor, notes)]
-    header = struct.pack(">4sI3H", b"MThd", 6, 1, len(tracks), _TICKS)
-    return header + b"".join(b"MTrk" + len(track).to_bytes(4) + track for track in tracks)
+    lead_in = -exact(first.pickup) % bar_length(first.metre)
+    for channel, voice in enumerate(voices):
+        times = accumulate(map(exact, voice.durations), initial=lead_in)
+        ticks = [round(time * _TICKS) for time in times]
+        events, now = [meta(TRACK_NAME, names[channel].encode())] if names else [], 0
+        for note, (start, end) in enumerate(pairwise(ticks)):
+            pitch = voice.pitches[note]
+            events.append(delay(start - now) + bytes([NOTE_ON + channel, pitch, _VELOCITY]))
+            if label := labels.get((channel, note)):
+                events.append(meta(LYRIC, label.translate(_IN_ASCII).encode()))
+            events.append(delay(end - start) + bytes([NOTE_OFF + channel, pitch, 0]))
+            now = end
+        tracks.append(events)
+    chunks = [b"".join(events) + meta(END_OF_TRACK, b"") for events in tracks]
+    header = struct.pack(">4sI3H", b"MThd", 6, 1, len(chunks), _TICKS)
+    return header + b"".join(b"MTrk" + len(chunk).to_bytes(4) + chunk for chunk in chunks)
 
 
 def to_musicxml(
@@ -91,6 +137,8 @@ def to_musicxml(
     tempo: float | None = None,
     colours: Marks | None = None,
     labels: Marks | None = None,
+    names: Sequence[str] = (),
+    mode: str | None = None,
 ) -> str:
     """A staff for each voice. They start together, in the metre and pickup of the first."""
     from music21 import metadata, stream
@@ -111,6 +159,10 @@ def to_musicxml(
     for path in ("part", "part-list/score-part"):
         for number, element in enumerate(root.iterfind(path), start=1):
             element.set("id", f"P{number}")
+    for element, name in zip(root.iterfind(".//part-name"), names, strict=False):
+        element.text = name
+    for signature in root.findall(".//key") if mode else ():
+        ElementTree.SubElement(signature, "mode").text = mode
     return ElementTree.tostring(root, encoding="unicode", xml_declaration=True)
 
 

@@ -110,7 +110,7 @@ def test_files_that_hold_no_music_are_refused(read, suffix, content):
 def test_refusals_name_the_cause(read, tmp_path):
     for name, content, cause in [
         ("a.mp3", b"x", r"\.mid, \.midi"),
-        ("a.mid", bytes(500_001), "limit of 0.5 MB"),
+        ("a.mid", bytes(500_001), "limit of 500 kB"),
         ("a.mxl", zipped(" " * 20_000_001), "limit of 20 MB for unpacked"),
         ("a.xml", "<html/>", "score-partwise"),
         ("a.abc", ABC.encode("utf-16"), "UTF-8"),

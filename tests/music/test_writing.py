@@ -6,7 +6,8 @@ from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 from music21 import converter
 
-from course_utils.music import Melody, read_melody, write_melody
+from course_utils.music import MOTIF, OH_SUSANNA, Melody, read_melody, write_melody
+from course_utils.music.harmonizing import harmonize
 from course_utils.music.reading import parse_tunes
 from course_utils.music.writing import to_midi, to_musicxml
 
@@ -24,7 +25,7 @@ LENGTHS = st.sampled_from([1 / 32, 0.125, 1 / 7, 0.2, 0.25, 1 / 3, 0.5, 0.75, 1,
 def test_what_is_written_reads_back(notes, metre, sharps, pickup):
     melody = Melody(*zip(*notes, strict=True), "air", metre, sharps, pickup)
     assume(sum(melody.durations) > pickup)  # a score shows a pickup by the bar line after it
-    for name, content in ("air.mid", to_midi(melody)), ("a.xml", to_musicxml([melody]).encode()):
+    for name, content in ("air.mid", to_midi([melody])), ("a.xml", to_musicxml([melody]).encode()):
         assert parse_tunes(content, name)[0].read_parts()[0].melody == melody
 
 
@@ -83,3 +84,35 @@ def test_a_refusal_leaves_no_file(tmp_path, name, tempo, cause):
     with pytest.raises(ValueError, match=cause):
         write_melody(AIR, tmp_path / name, tempo=tempo)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["choir.mid", "choir.musicxml"])
+@pytest.mark.parametrize(
+    ("tune", "pins"), [(replace(OH_SUSANNA, pickup=1), {10: "♭VII"}), (MOTIF, {3: "ii°"})]
+)
+def test_a_harmony_is_four_named_parts_with_numerals(tmp_path, name, tune, pins):
+    harmony = harmonize(tune, pins=pins)
+    path = write_melody(harmony, tmp_path / name)
+    write_melody(harmonize(tune, pins=pins), path)  # the same bytes, so no error
+    score = converter.parse(path, forceSource=True)
+    assert [part.partName for part in score.parts] == ["Soprano", "Alto", "Tenor", "Bass"]
+    for part, voice in zip(score.parts, harmony.voices, strict=True):
+        notes = part.stripTies().flatten().notes
+        assert tuple(note.pitch.midi for note in notes) == voice.pitches
+        assert tuple(note.quarterLength for note in notes) == voice.durations
+    assert score.flatten().getElementsByClass("Key")[0].mode == harmony.key.mode
+
+    bass = score.parts[3].flatten().notes
+    written = {note.offset - bass[0].offset: note.lyric for note in bass if note.lyric}
+    chords = harmony.chords
+    if name.endswith(".mid"):
+        chords = [chord.replace("♭", "b").replace("°", "o") for chord in chords]
+    assert written == {
+        i: chord for i, chord in enumerate(chords) if not i or chord != chords[i - 1]
+    }
+    assert read_melody(path).pitches == harmony.voices[0].pitches
+
+
+def test_only_music_can_be_saved(tmp_path):
+    with pytest.raises(ValueError, match="a Melody or a Harmony to save, not a list"):
+        write_melody([60, 62], tmp_path / "notes.mid")
