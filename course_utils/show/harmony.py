@@ -1,18 +1,16 @@
 """Lesson 15's scores and figures."""
 
-from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
-from itertools import accumulate, groupby
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
 from matplotlib.ticker import MultipleLocator
 
-from course_utils.music.beats import beats_of, opening
+from course_utils.music.beats import opening
 from course_utils.music.chorales import read_chorale
 from course_utils.music.chords import CHORDS, DEGREES
 from course_utils.music.harmonizing import Harmony
-from course_utils.music.melody import exact
 from course_utils.music.settings import UNLABELLED, Setting
 from course_utils.numerics import first_best
 from course_utils.show import figures, scores
@@ -37,15 +35,10 @@ def bach(setting: Setting, beats: int) -> Markup:
 
 def choir(harmony: Harmony, tempo: float = TEMPO, pinned: Collection[int] = ()) -> Markup:
     """Four staves and their sound. Each new chord is named, and a pinned beat's bass is red."""
-    bass_ends = list(accumulate(map(exact, harmony.voices[3].durations)))
-    lengths = [beat.length for beat in beats_of(harmony.voices[0])]
-    middles = (end - length / 2 for end, length in zip(accumulate(lengths), lengths, strict=True))
-    places = [(3, bisect_right(bass_ends, middle)) for middle in middles]
     # The engraver lets neighbouring labels touch, so that VII and III would read as one.
-    labels = {
-        places[beat]: f"{chord}\N{NO-BREAK SPACE}" for chord, beat, _ in _runs(harmony.chords)
-    }
-    colours = {places[beat]: RED for beat in pinned}
+    labels = {(3, note): f"{chord}\N{NO-BREAK SPACE}" for note, chord in harmony.numerals.items()}
+    bass_notes = harmony.bass_notes
+    colours = {(3, bass_notes[beat]): RED for beat in pinned}
     alt = f"Four voices sing {harmony}"
     return scores.play(
         *harmony.voices,
@@ -53,7 +46,7 @@ def choir(harmony: Harmony, tempo: float = TEMPO, pinned: Collection[int] = ()) 
         tempo=tempo,
         labels=labels,
         colours=colours,
-        one_line=len(lengths) <= _BEATS_IN_A_LINE,
+        one_line=len(harmony.chords) <= _BEATS_IN_A_LINE,
     )
 
 
@@ -74,20 +67,28 @@ def tables(transition: np.ndarray, emission: np.ndarray) -> Picture:
 
 
 def beliefs(
-    posterior: np.ndarray, chords: Sequence[str], title: str, height: float = 4.0
+    posterior: np.ndarray,
+    chords: Sequence[str],
+    title: str,
+    height: float = 4.0,
+    *,
+    mode: str = "major",
+    line: str = "Viterbi",
+    pinned: Collection[int] = (),
 ) -> Picture:
-    """Each major-key chord's chance at each beat, with one path drawn over them."""
-    names, beats = list(CHORDS["major"]), np.arange(len(chords))
+    """Each chord's chance at each beat, under the path that `line` names. Pins are red."""
+    names, beats = list(CHORDS[mode]), np.arange(len(chords))
     margins = {"left": 0.08, "right": 0.99, "top": 1 - 0.4 / height, "bottom": 0.55 / height}
     figure, axes = new_figure(size=(10, height), margins=margins)
     axes.imshow(posterior.T, vmin=0, vmax=1, aspect="auto")
     path = [names.index(chord) for chord in chords]
     axes.plot(beats, path, "o-", color=ORANGE, markersize=5, linewidth=1.2)
+    axes.plot(list(pinned), [path[beat] for beat in pinned], "D", color=RED, mec="white", ms=9)
     axes.set_yticks(range(len(names)), names, size=11)
-    axes.xaxis.set_major_locator(MultipleLocator(4))
+    axes.xaxis.set_major_locator(MultipleLocator(4 * (len(chords) // 72 + 1)))
     axes.set(title=title, ylabel="chord")
-    axes.set_xlabel("beat (shade: the posterior, from white for 0 to navy for 1; line: Viterbi)")
-    return picture(figure, f"{title}. A map of the posterior. The best path: {' '.join(chords)}.")
+    axes.set_xlabel(f"beat (shade: the posterior, from white for 0 to navy for 1; line: {line})")
+    return picture(figure, f"{title}. A map of the posterior, and {line}: {' '.join(chords)}.")
 
 
 def paths(rows: Mapping[str, Sequence[str]], title: str) -> Picture:

@@ -1,20 +1,23 @@
-"""Panels in which the reader pins a chord, or brings a melody to be harmonized."""
+"""Panels in which the reader hears harmonies of a tune, and pins chords in them."""
 
-from functools import lru_cache
+from fractions import Fraction
+from functools import cache, lru_cache
+from itertools import accumulate
+from typing import NamedTuple
 
 import ipywidgets as widgets
 
 from course_utils.errors import InputError
-from course_utils.music.beats import opening
-from course_utils.music.chords import CHORDS, KEYS
+from course_utils.music.beats import beats_of, opening
+from course_utils.music.chords import CHORDS, KEYS, Key
 from course_utils.music.harmonizing import Harmony, bach_models, find_key, harmonize
-from course_utils.music.melody import Melody, bar_length
-from course_utils.music.writing import to_musicxml
-from course_utils.show.controls import Panel, Screen, button, choice, explore, row
-from course_utils.show.file_controls import download_link
+from course_utils.music.melody import Melody, bar_length, exact
+from course_utils.show.controls import Panel, choice, explore, row
 from course_utils.show.harmony import TEMPO, beliefs, choir
-from course_utils.show.tune_picker import TunePicker
-from course_utils.show.views import Markup, View, message, stack
+from course_utils.show.tune_picker import TEMPOS, Workshop
+from course_utils.show.views import View, message, stack
+
+_FREE = "no pin"
 
 
 def takes(melody: Melody) -> Panel:
@@ -24,84 +27,148 @@ def takes(melody: Melody) -> Panel:
     )
 
 
-def pinboard(melody: Melody, beat: int, chord: str) -> Panel:
-    """Pin one chord of a melody in a major key, and see and hear the rest adapt."""
-    free = harmonize(melody)
-
-    @lru_cache(maxsize=64)
-    def draw(beat: int, chord: str) -> View:
-        harmony = harmonize(melody, pins={beat: chord})
-        changed = [i for i, was in enumerate(free.chords) if harmony.chords[i] != was and i != beat]
-        title = f"{chord} pinned at beat {beat}. Other beats that change: {len(changed)}"
-        chances = beliefs(harmony.posterior, harmony.chords, title, height=3.1)
-        return stack(chances, choir(harmony, pinned=[beat]))
-
-    beats = choice("Beat", range(len(free.chords)), beat)  # engraving is too slow for a slider
-    return explore(draw, beat=beats, chord=choice("Chord", list(CHORDS["major"]), chord))
-
-
 def choir_loft(melody: Melody) -> Panel:
-    """Harmonize `melody` until the reader uploads or names a file."""
-    loft = Loft(melody)
-    return Panel(loft, still=loft.sing())
+    """Harmonize `melody` until the reader brings a file, with the chords that they pin."""
+    return Loft(melody).panel()
 
 
-class Loft(widgets.VBox):
-    """`harmony` is the one on show, or None if the melody could not be performed."""
+def pinboard(melody: Melody, beat: int, chord: str) -> Panel:
+    """The panel of `choir_loft`, opened with one chord pinned."""
+    return Loft(melody, (beat, chord)).panel()
 
-    def __init__(self, melody: Melody) -> None:
-        self.melody = melody
-        self.harmony: Harmony | None = None
+
+class _Spot(NamedTuple):
+    """Where a pin is stuck. It means nothing in another tune or key."""
+
+    melody: Melody
+    key: Key
+    beat: int
+    start: Fraction  # an excerpt can end on a short beat, whose number a longer one uses again
+
+
+class Loft(Workshop):
+    """Its `piece` is a Harmony of the tune's opening bars."""
+
+    def __init__(self, melody: Melody, pin: tuple[int, str] | None = None) -> None:
+        super().__init__(melody, "harmony.musicxml")
         self.take: int | None = None
-        self.picker = TunePicker(self._use)
-        self.key = choice("Key", {"find it": ""} | {repr(key): repr(key) for key in KEYS})
-        self.bars = choice("Bars", (8, 16, 32))
-        self.best = button("Most probable", lambda: self._retake(None))
-        self.another = button("Draw another", lambda: self._retake((self.take or 0) + 1))
-        self.screen, self.link = Screen(), widgets.HTML()
-        for control in (self.key, self.bars):
-            control.observe(lambda _: self.sing(), names="value")
-        controls = row(self.key, self.bars, self.best, self.another, self.link)
-        super().__init__([self.picker, controls, self.screen])
+        self._melody = melody
+        self._pins: dict[_Spot, str] = {}
+        self.key = choice("Key", ["find it", *map(repr, KEYS)])
+        self.bars = choice("Bars", (8, 16, 32, "all"))
+        self.tempo = choice("Tempo", TEMPOS, TEMPO)
+        self.best = self.button("Most probable", lambda: self._retake(None))
+        self.another = self.button("Draw another", lambda: self._retake((self.take or 0) + 1))
+        self.beat, self.chord = choice("Beat", []), choice("Pin a chord", [])
+        self.unpin = row()
+        self._unpin_button = cache(self._new_unpin_button)  # a redraw must not take away the focus
+        if pin:
+            self._open_with(*pin)
+        self.watch(self.draw, self.key, self.bars, self.tempo, self.beat)
+        self.watch(self._pin, self.chord)
+        settings = row(self.key, self.bars, self.tempo, self.best, self.another)
+        pinning = row(self.beat, self.chord, self.unpin)
+        self.children = [self.picker, settings, pinning, self.screen, self.keeping]
 
-    def sing(self) -> View:
-        return self.screen.show(self._draw)
-
-    def _draw(self) -> View:
-        self.harmony, self.link.value = None, ""
-        # The pickup counts, or the excerpt would end on the next phrase's pickup.
-        length = float(self.bars.value * bar_length(self.melody.metre))
+    def draw(self) -> View:
+        """The posterior, the score and its sound, under the pins that belong to this excerpt."""
+        if (melody := self.chosen()) != self._melody:
+            self._melody, self.take = melody, None
+            self.refill(self.key, self.key.options)  # the last tune's key is no guide
+            self.refill(self.beat, [])
+        excerpt, key, spots = self._excerpt()
+        pins = {spot.beat: self._pins[spot] for spot in spots if spot in self._pins}
+        self._list_pins(spots, pins, self.beat.index or 0)
+        tempo = self.tempo.value
         try:
-            # The key is the whole tune's, which its opening may not give away.
-            key = self.key.value or repr(find_key(self.melody, bach_models()))
-            performance = _performance(opening(self.melody, length), key, self.take)
-        except InputError as error:
-            return message(str(error))
-        self.harmony, view, self.link.value = performance
-        return view
+            harmony, performance = _performance(excerpt, key, tuple(pins.items()), self.take, tempo)
+        except InputError as error:  # all else comes from the menus, so it is past a limit
+            raise InputError(f"{error} Try fewer bars.") from error
+        caption = self._caption(excerpt, key, harmony, unused=len(self._pins) - len(pins))
+        self.offer(harmony, tempo)
+        return stack(message(caption), performance)
 
-    def _use(self, melody: Melody) -> None:
-        self.melody, self.take = melody, None
-        if not self.key.value:
-            self.sing()
-        self.key.index = 0  # the last tune's key is no guide to this one's
+    def _excerpt(self) -> tuple[Melody, Key, list[_Spot]]:
+        melody = excerpt = self.chosen()
+        # The key is the whole tune's, which its opening may not give away.
+        key = Key.named(self.key.value) if self.key.index else _found_key(melody)
+        if self.bars.value != "all":
+            # The pickup counts, or the excerpt would end on the next phrase's pickup.
+            excerpt = opening(melody, float(self.bars.value * bar_length(melody.metre)))
+        starts = accumulate((beat.length for beat in beats_of(excerpt)[:-1]), initial=Fraction(0))
+        return excerpt, key, [_Spot(melody, key, *place) for place in enumerate(starts)]
+
+    def _open_with(self, beat: int, chord: str) -> None:
+        harmonize(self._melody, pins={beat: chord})  # which refuses a pin that cannot be
+        while beat >= len(spots := self._excerpt()[2]):
+            self.bars.index += 1
+        self._pins[spots[beat]] = chord
+        self._list_pins(spots, {beat: chord}, beat)
+
+    def _pin(self) -> None:
+        spot = self._excerpt()[2][self.beat.index]
+        self._pins[spot] = self.chord.value
+        if self.chord.value == _FREE:
+            del self._pins[spot]
+
+    def _remove(self, spot: _Spot) -> None:
+        self._pins.pop(spot, None)
+        self.chord.focus()  # the button is about to go, and keys would then act on the cell
 
     def _retake(self, take: int | None) -> None:
         self.take = take
-        self.sing()
+
+    def _list_pins(self, spots: list[_Spot], pins: dict[int, str], beat: int) -> None:
+        melody, key, *_ = spots[0]
+        bar, pickup = bar_length(melody.metre), exact(melody.pickup)
+        beat = beat if beat < len(spots) else 0
+        names = (f"{spot.beat} (bar {(spot.start - pickup) // bar + 1})" for spot in spots)
+        self.refill(self.beat, names, beat)
+        chords = [_FREE, *CHORDS[key.mode]]
+        self.refill(self.chord, chords, chords.index(pins.get(beat, _FREE)))
+        self.unpin.children = [self._unpin_button(spots[at], chord) for at, chord in pins.items()]
+
+    def _new_unpin_button(self, spot: _Spot, chord: str) -> widgets.Button:
+        return self.button(f"Unpin {chord} at {spot.beat}", lambda: self._remove(spot))
+
+    def _caption(self, excerpt: Melody, key: Key, harmony: Harmony, unused: int) -> str:
+        caption = excerpt.title or "Melody"
+        if len(excerpt) < len(self._melody):
+            caption += f", first {self.bars.value} bars"
+        caption += f", in {key}."
+        if harmony.key != key:
+            caption += f" The melody is moved to suit a soprano, and sung in {harmony.key}."
+        elif harmony.voices[0].pitches != excerpt.pitches:
+            caption += " Notes are moved to suit a soprano, by octaves."
+        if unused:
+            caption += f" Pins set aside, as they belong to another tune, key or bar: {unused}."
+        return caption
+
+
+@lru_cache(maxsize=8)
+def _found_key(melody: Melody) -> Key:
+    return find_key(melody, bach_models())
 
 
 @lru_cache(maxsize=32)
-def _performance(melody: Melody, key: str, take: int | None) -> tuple[Harmony, Markup, str]:
-    harmony = harmonize(melody, key=key, rng=take)
-    kind = "The most probable harmony" if take is None else f"Draw {take}"
-    caption = f"{kind}, in {key}."
-    if repr(harmony.key) != key:
-        caption += f" The melody is moved to suit a soprano, and sung in {harmony.key}."
-    elif harmony.voices[0].pitches != melody.pitches:
-        caption += " Notes are moved to suit a soprano, by octaves."
-    view = stack(message(caption), choir(harmony))
-    file = to_musicxml(harmony.voices, tempo=TEMPO).encode()
-    mime_type = "application/vnd.recordare.musicxml+xml"
-    link = download_link("Download MusicXML", "harmony.musicxml", file, mime_type)
-    return harmony, view, link
+def _performance(
+    melody: Melody, key: Key, pins: tuple[tuple[int, str], ...], take: int | None, tempo: float
+) -> tuple[Harmony, View]:
+    pinned = dict(pins)
+    harmony = harmonize(melody, key=repr(key), pins=pinned, rng=take)
+    singing = choir(harmony, tempo, pinned)
+    title = "The most probable harmony" if take is None else f"Draw {take}"
+    if pins and take is None:
+        pairs = enumerate(zip(harmonize(melody, key=repr(key)).chords, harmony.chords, strict=True))
+        changed = sum(was != now for beat, (was, now) in pairs if beat not in pinned)
+        title += f". Other beats that the pins change: {changed}"
+    chances = beliefs(
+        harmony.posterior,
+        harmony.chords,
+        title,
+        height=3.1,
+        mode=key.mode,
+        line="Viterbi" if take is None else "the draw",
+        pinned=pinned,
+    )
+    return harmony, stack(chances, singing)

@@ -81,10 +81,9 @@ def soloist(editor: ArrowEditor) -> Panel:
     """The editor, above a solo that is played afresh from its chain after every change."""
 
     def draw(arrows: object, bars: int, take: int) -> View:
-        try:
-            chain = MarkovChain.from_matrix(editor.matrix(), STATES)
-        except InputError:
-            return message("The soloist is waiting until the question marks are gone.")
+        if "?" in editor.labels.values():  # the editor itself says what is wrong
+            raise InputError("The soloist is waiting until the question marks are gone.")
+        chain = MarkovChain.from_matrix(editor.matrix(), STATES)
         tune, bass = composing.solo(chain, rng=take, bars=bars)
         notes = " ".join(name[0] for name in tune.names)
         return play(tune, bass, alt=f"The soloist plays {notes} over a falling bass.")

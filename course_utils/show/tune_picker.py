@@ -1,79 +1,158 @@
-"""Controls with which the reader brings a tune of their own."""
+"""Desks at which the reader brings a tune of their own, and takes away what is made of it."""
 
 from collections.abc import Callable
+from functools import lru_cache
+from os.path import expanduser, lexists
+from pathlib import Path
 
 import ipywidgets as widgets
 
+from course_utils._support import files
 from course_utils.errors import InputError
 from course_utils.music.default_part import default_part
 from course_utils.music.melody import Melody
-from course_utils.music.reading import MOST_BYTES, parse_tunes, read_tunes
-from course_utils.music.top_line import Tune
-from course_utils.show.controls import choice, row
-from course_utils.show.file_controls import Action, Watcher, path_box, typed_path, upload_box
-from course_utils.show.views import message
+from course_utils.music.reading import MOST_BYTES, parse_tunes
+from course_utils.music.top_line import Part, Tune
+from course_utils.music.writing import Piece, file_content
+from course_utils.show.controls import Panel, button, choice, row
+from course_utils.show.desk import Action, Desk, FileBox
+from course_utils.show.fields import Line
+from course_utils.show.screen import Screen
+from course_utils.show.views import View, download_link, message
+
+TEMPOS = (60, 90, 120, 150, 180)
+_FORMATS = {"MIDI": ".mid", "MusicXML": ".musicxml", "ABC": ".abc", "kern": ".krn"}
+_DOWNLOADS = {"MIDI": "audio/midi", "MusicXML": "application/vnd.recordare.musicxml+xml"}
 
 
-class TunePicker(widgets.VBox):
-    """Upload a file or type its path, then pick a tune and a part.
+class TuneDesk(Desk):
+    """Upload a file or type its path, then pick a tune and a part. Subclasses `draw` the result.
 
-    `on_melody` gets each Melody picked, and `melody` holds the latest (None at first). A
-    ValueError, from the file or from `on_melody`, is shown as text under the controls.
+    Every action ends by drawing from the controls as they stand, so the two cannot disagree.
+    """
+
+    def __init__(self, start: Melody | None = None) -> None:
+        super().__init__()
+        self.file = FileBox(
+            self,
+            self._open,
+            label="Upload a tune",
+            suffixes=MOST_BYTES,
+            example="my_tune.mid",
+            most_bytes=MOST_BYTES,
+        )
+        limits = (f"{name} {files.in_words(MOST_BYTES[end])}" for name, end in _FORMATS.items())
+        self.limits = widgets.Label(f"Up to: {', '.join(limits)}")
+        self.tune, self.part = choice("Tune", []), choice("Part", [])
+        self.picker = row(self.file, self.limits, self.tune, self.part)
+        self.watch(self._list_parts, self.tune)
+        self.watch(self.draw, self.part)
+        self._list_tunes([Tune("", lambda: [Part("", start)])] if start else [])
+
+    def draw(self) -> View:
+        """The view for the `chosen` melody."""
+        raise NotImplementedError
+
+    def attempt(self, action: Action) -> View:
+        """Do something for the reader, and then draw, unless the action did."""
+        return super().attempt(lambda: action() or self.draw())
+
+    def panel(self) -> Panel:
+        """The desk, with its first view drawn."""
+        return Panel(self, still=self.attempt(self.draw))
+
+    def chosen(self) -> Melody:
+        """The melody that the menus name. A faulty tune is refused for as long as they name it."""
+        if not self._tunes:
+            raise InputError("There is no tune yet. Upload a file, or type its path.")
+        return self._tunes[self.tune.index].read_parts()[self.part.index].melody
+
+    def _open(self, content: bytes, name: str) -> None:
+        tunes = parse_tunes(content, name)
+        if len(tunes) == 1:  # a book stays open even if its first tune is faulty
+            tunes[0].read_parts()
+        self._list_tunes(tunes)
+
+    def _list_tunes(self, tunes: list[Tune]) -> None:
+        self._tunes = tunes
+        self._list(self.tune, [tune.title for tune in tunes])
+        self._list_parts()
+
+    def _list_parts(self) -> None:
+        self._list(self.part, [])  # a faulty tune must not offer the last one's parts
+        if self._tunes:
+            parts = self._tunes[self.tune.index].read_parts()
+            self._list(self.part, [part.name for part in parts], default_part(parts))
+
+    def _list(self, menu: widgets.Dropdown, names: list[str], index: int = 0) -> None:
+        self.refill(menu, (f"{n} {name[:40]}" for n, name in enumerate(names, start=1)), index)
+        menu.layout.display = None if len(names) > 1 else "none"
+
+
+class TunePicker(TuneDesk):
+    """`on_melody` gets each Melody picked, and `melody` holds the latest (None at first).
+
+    An `InputError`, from the file or from `on_melody`, is shown under the controls.
     """
 
     def __init__(self, on_melody: Callable[[Melody], object]) -> None:
+        super().__init__()
         self.melody: Melody | None = None
-        self.upload = upload_box("Upload a tune", ",".join(MOST_BYTES))
-        self.path = path_box("my_tune.mid")
-        self.tune, self.part = choice("Tune", []), choice("Part", [])
-        self.status = widgets.HTML(message("Bring a MIDI, MusicXML, ABC or kern file.").html)
         self._on_melody = on_melody
-        self._tunes: list[Tune] = []
-        self._watcher = Watcher(self._attempt)
-        super().__init__([row(self.upload, self.path), row(self.tune, self.part), self.status])
-        self._refill(self.tune, [])
-        self._refill(self.part, [])
-        self._watcher.watch(self.upload, "value", self._open_upload)
-        self._watcher.watch(self.path, "value", self._open_path)
-        self._watcher.watch(self.tune, "index", self._pick_tune)
-        self._watcher.watch(self.part, "index", self._pick_part)
+        self.children = [self.picker, self.screen]
 
-    def _attempt(self, action: Action) -> None:
-        try:
-            action()
-        except InputError as error:
-            kept = f"\nStill using {self.melody.title}." if self.melody else ""
-            self.status.value = message(f"{error}{kept}").html
-
-    def _open_upload(self) -> None:
-        if self.upload.value:
-            file = self.upload.value[0]
-            self.path.value = ""  # so that the same path can be entered again
-            self._open(lambda: parse_tunes(bytes(file["content"]), file["name"]))
-
-    def _open_path(self) -> None:
-        if path := typed_path(self.path):
-            self._open(lambda: read_tunes(path))
-
-    def _open(self, read: Callable[[], list[Tune]]) -> None:
-        self.status.value = message("Reading...").html
-        self._tunes = read()
-        self._refill(self.tune, [tune.title for tune in self._tunes])
-        self._pick_tune()
-
-    def _pick_tune(self) -> None:
-        self._refill(self.part, [])  # a faulty tune must not offer the last one's parts
-        parts = self._tunes[self.tune.index].read_parts()
-        self._refill(self.part, [part.name for part in parts], default_part(parts))
-        self._pick_part()
-
-    def _pick_part(self) -> None:
-        melody = self._tunes[self.tune.index].read_parts()[self.part.index].melody
+    def draw(self) -> View:
+        """Hand the melody over, and describe it."""
+        melody = self.chosen()
         self._on_melody(melody)
         self.melody = melody
-        self.status.value = message(repr(melody)).html
+        return message(repr(melody))
 
-    def _refill(self, menu: widgets.Dropdown, names: list[str], index: int = 0) -> None:
-        options = [f"{number} {name[:60]}" for number, name in enumerate(names, start=1)]
-        self._watcher.refill(menu, options, index if names else None)
-        menu.layout.display = None if len(names) > 1 else "none"
+
+class Workshop(TuneDesk):
+    """Makes a piece from the tune. `draw` must `offer` it, for the reader to download or save.
+
+    `piece` is None, and nothing is on offer, while the view is not that of the latest input.
+    """
+
+    def __init__(self, start: Melody, file_name: str) -> None:
+        super().__init__(start)
+        self.piece: Piece | None = None
+        self._stem, self._tempo = Path(file_name).stem, 0.0
+        self.links, self.receipt = widgets.HTML(), Screen()
+        self.file_name = Line("or save it as", self._save, value=file_name)
+        self.save = button("Save", self._save)
+        self.keeping = widgets.VBox([row(self.links, self.file_name, self.save), self.receipt])
+
+    def attempt(self, action: Action) -> View:
+        """Withdraw the last piece first."""
+        self.piece, self.links.value = None, ""
+        self.receipt.clear()
+        return super().attempt(action)
+
+    def offer(self, piece: Piece, tempo: float) -> None:
+        """Make this the piece that the links and Save give."""
+        self.links.value = _download_links(piece, self._stem, tempo)
+        self.piece, self._tempo = piece, tempo
+
+    def _save(self) -> None:
+        self.receipt.clear()
+        self.receipt.show(self._write)
+
+    def _write(self) -> View:
+        if self.piece is None:
+            raise InputError("There is nothing to save until the problem above is mended.")
+        path = Path(expanduser(self.file_name.value.strip()))
+        content = file_content(self.piece, path.name, self._tempo)
+        if lexists(path) and not files.holds(path, content):
+            raise InputError(f"{path} already exists, and differs. Type another name.")
+        return message(f"Saved {files.save(path, content).absolute()}")
+
+
+@lru_cache(maxsize=32)
+def _download_links(piece: Piece, stem: str, tempo: float) -> str:
+    links = []
+    for kind, mime_type in _DOWNLOADS.items():
+        name = stem + _FORMATS[kind]
+        links.append(download_link(kind, name, file_content(piece, name, tempo), mime_type))
+    return "Download " + " or ".join(links)

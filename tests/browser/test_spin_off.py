@@ -1,11 +1,10 @@
 """Upload a tune to lesson 03, and take its spin-off away again."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
 from course_utils.music import read_melody
+from tests.browser.sound import assert_plays
 
 pytestmark = pytest.mark.browser
 
@@ -16,10 +15,10 @@ def test_upload_spin_off_download_and_save(lab, tmp_path):
     lab.open("03")
     lab.run_all()
     cell = lab.cell("spin_off.studio(")
-    with lab.page.expect_file_chooser() as chooser:
-        cell.get_by_role("button", name="Upload a tune").click()
-    chooser.value.set_files({"name": "owl.abc", "mimeType": "text/plain", "buffer": WALTZ})
-    expect(cell.locator("img")).to_have_attribute("alt", re.compile("After Owl waltz"))
+    upload = cell.get_by_role("button", name="Upload a tune")
+    lab.upload(upload, "owl.abc", WALTZ)
+    expect(cell).to_contain_text("After Owl waltz, take 1.")
+    assert assert_plays(cell.locator("audio")) == pytest.approx(24 * 60 / 150, abs=0.5)
 
     cell.get_by_role("button", name="Save").click()
     expect(cell).to_contain_text("Saved")
@@ -35,8 +34,16 @@ def test_upload_spin_off_download_and_save(lab, tmp_path):
         melody = read_melody(copy)
         assert (melody.pitches, melody.durations) == (saved.pitches, saved.durations)
 
-    cell.get_by_role("button", name="Another take").click()
-    cell.get_by_role("button", name="Save").click()
-    expect(cell).to_contain_text("already exists")
+    cell.get_by_role("button", name="Another take").press("Enter")
+    cell.get_by_label("save it as").press("Enter")
+    expect(cell).to_contain_text("already exists, and differs. Type another name.")
     assert file.read_bytes() == content
     cell.screenshot(path=tmp_path / "studio.png")
+
+    lab.upload(upload, "long.mid", bytes(600_000))
+    expect(cell.locator(".course-refusal")).to_contain_text("past the limit of 500 kB")
+    expect(cell.locator(".course-outdated")).to_contain_text("After Owl waltz, take 2.")
+    expect(cell.locator("a[download]")).to_have_count(0)
+    lab.upload(upload, "owl.abc", WALTZ.replace(b"Owl", b"Bat"))
+    expect(cell).to_contain_text("After Bat waltz")
+    expect(cell.locator("a[download]")).to_have_count(2)

@@ -1,15 +1,13 @@
 import re
 from base64 import b64decode
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from course_utils.music import MOTIF, OH_SUSANNA, Melody
+from course_utils.music import OH_SUSANNA, Melody
 from course_utils.music.harmonizing import harmonize
 from course_utils.show import harmony as show
-from course_utils.show import harmony_panels as panels
 
 
 def test_each_new_chord_is_named_under_its_own_bass_note(monkeypatch):
@@ -52,31 +50,6 @@ def test_the_comparisons_plot_their_numbers():
     table = pd.DataFrame({"alto": 1, "tenor": 2, "bass": 6, "parallels": 5}, ["Bach"])
     panes = show.part_writing(table, "Title").figure.axes
     assert [axes.patches[0].get_width() for axes in panes] == pytest.approx([3, 5])
-
-
-def test_the_loft_sings_a_new_tune_in_its_own_key(tmp_path):
-    loft = panels.choir_loft(Melody.from_names("E D C")).widget
-    loft.key.value = "A minor"
-    loft.another.click()
-    assert repr(loft.harmony.key) == "A minor"
-    assert "Draw 1" in loft.screen.value
-    (tmp_path / "low.abc").write_text("X:1\nT:<b>Low\nM:3/4\nL:1/4\nK:G\nD,|G, z B,|A,2 F,|G,3|\n")
-    loft.picker.path.value = str(tmp_path / "low.abc")
-    assert repr(loft.harmony.key) == "G major"
-    assert "moved to suit a soprano" in loft.screen.value
-    assert "<b>" not in loft.screen.value
-    assert "harmony.musicxml" in loft.link.value
-
-
-def test_the_loft_takes_the_opening_of_a_long_tune():
-    long = Melody(MOTIF.pitches * 50, MOTIF.durations * 50)
-    assert len(panels.choir_loft(long).widget.harmony.chords) == 32
-
-
-def test_the_loft_stops_before_the_next_phrases_pickup():
-    tune = Melody.from_names("G " + "C D E D " * 7 + "C G C", [1] * 29 + [3, 1, 4])
-    soprano = panels.choir_loft(replace(tune, pickup=1)).widget.harmony.voices[0]
-    assert soprano.durations[-1] == 3
 
 
 def test_eight_bars_stay_on_one_line_and_later_scores_still_wrap():

@@ -32,4 +32,5 @@ def test_the_soloist_drones_then_follows_the_arrows_and_waits_for_a_valid_chain(
     editor.value = {"AD": "1", "DB": "1"}
     assert "plays A D B B B" in screen.value
     editor.value = {"AD": "2"}
-    assert "waiting" in screen.value and "<audio" not in screen.value
+    assert "waiting" in screen.notice.value
+    assert "plays A D B B B" in screen.body.value and "course-outdated" in screen.body._dom_classes

@@ -27,18 +27,30 @@ def test_the_links_hold_the_piece_on_show(desk, tmp_path):
 def test_saving_never_replaces_a_file(desk, tmp_path):
     (tmp_path / "spin_off.mid").write_text("mine")
     desk.save.click()
-    assert "already exists" in desk.receipt.value
+    assert "already exists" in desk.receipt.value and "overwrite" not in desk.receipt.value
     assert (tmp_path / "spin_off.mid").read_text() == "mine"
-    desk.file_name.value = "other.musicxml"
-    desk.save.click()
+    desk.file_name.enter("other.musicxml")
+    desk.save.click()  # the same piece again is no error
+    assert "Saved" in desk.receipt.value
     assert read_melody("other.musicxml").pitches == desk.piece.pitches
 
 
 def test_a_tune_too_short_for_the_order_leaves_nothing_stale_to_save(desk, tmp_path):
     (tmp_path / "short.abc").write_text("X:1\nL:1/4\nK:C\nB c|\n")
-    desk.picker.path.value = "short.abc"
+    desk.file.path.enter("short.abc")
     assert set(desk.piece.pitches) == {71, 72}
     desk.order.value = 3
     desk.save.click()
-    assert "Cannot compose at order 3" in desk.screen.value
+    assert (
+        "Cannot compose at order 3" in desk.screen.notice.value
+        and "<audio" in desk.screen.body.value
+    )
     assert not desk.links.value and not (tmp_path / "spin_off.mid").exists()
+
+
+def test_a_bad_file_withdraws_the_piece_and_the_old_tune_is_then_named(desk):
+    desk.save.click()
+    desk.file.upload.choose("bad.abc", b"X:1\nK:C\nj|\n")
+    assert (desk.piece, desk.links.value, desk.receipt.value) == (None, "", "")
+    desk.another.click()
+    assert "After Oh Susanna, take 2." in desk.screen.value and not desk.screen.notice.value
