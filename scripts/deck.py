@@ -46,6 +46,8 @@ RULES = {
         "transform": "scale(var(--course-scale))",
         "transform-origin": "top center",
     },
+    # The toolbar is unseen until hovered over. At the top it would take the first line's clicks.
+    "&.jp-Deck .jp-NotebookPanel-toolbar": {"top": "auto !important"},
     "&.jp-Deck .jp-Cell": {"box-shadow": "none !important", "outline": "none !important"},
     "&.jp-Deck .jp-Cell.jp-deck-mod-onscreen": {"padding-top": "14px"},
     "&.jp-Deck .jp-Cell-outputArea": {

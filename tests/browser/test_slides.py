@@ -1,19 +1,33 @@
+import re
+
 import nbformat
 import pytest
-from nbformat.v4 import new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 
 from course_utils import paths
 from scripts import deck
 from scripts.execution import read
 from scripts.paginate_slides import write_slides
+from scripts.pagination import ROOM
 
 pytestmark = pytest.mark.browser
+
+SCREENS = [(1280, 720), (1280, 1024), (1440, 900), (1920, 1080), (2560, 1440), (1366, 768)]
+IMPORTS = """
+from course_utils.show.arrow_editor import open_editor
+from course_utils.show.controls import explore, slider
+from course_utils.show.drawn_prior import draw_a_prior
+from course_utils.show.views import message
+
+def say(n):
+    return message(f"n is {n}.")
+"""
 
 
 @pytest.fixture
 def window():
-    return deck.SCREEN
+    return {"width": 1366, "height": 768}
 
 
 @pytest.mark.parametrize("path", paths.lessons(), ids=lambda path: path.stem)
@@ -28,45 +42,86 @@ def test_no_slide_overflows(lab, path):
     assert seen == [cell for cell, kind in enumerate(types) if kind != "skip"]
 
 
-def test_overflow_is_noticed_and_only_slides_have_large_type(lab):
-    lines = "A line.\n\n" * 12
-    cells = [
-        ("slide", lines),
-        ("slide", lines),
-        ("fragment", lines),
-        ("slide", f"<details><summary>Hint</summary>\n\n{lines * 2}</details>"),
-        ("slide", "$$" + "x + " * 80 + "x$$"),
-    ]
-    path = lab.server.folder / "99_overflowing.ipynb"
-    notebook = new_notebook(cells=[new_markdown_cell(source) for _, source in cells])
+def open_slides(lab, number, cells):
+    """Open a notebook of (slide type, cell) pairs, in the lessons' style."""
+    path = lab.server.folder / f"{number}_slides.ipynb"
+    notebook = new_notebook(cells=[cell for _, cell in cells])
     notebook.metadata.kernelspec = read(paths.lessons()[0]).metadata.kernelspec
     nbformat.write(notebook, path)
     write_slides(path, [kind for kind, _ in cells], path)
-    lab.open("99")
+    lab.open(number)
+
+
+def test_slides_scale_to_each_screen_and_overflow_is_noticed(lab):
+    lines = "A line.\n\n" * 9
+    cells = [
+        ("slide", lines * 2),
+        ("slide", lines * 2),
+        ("fragment", lines * 2 + "The last line."),
+        ("slide", f"<details><summary>Hint</summary>\n\n{lines * 4}</details>"),
+        ("slide", "$$" + "x + " * 80 + "x$$"),
+    ]
+    open_slides(lab, "99", [(kind, new_markdown_cell(source)) for kind, source in cells])
     expect(lab.page.locator("mjx-container")).to_have_count(1)
     line = lab.page.locator(".jp-RenderedMarkdown p").first
     with deck.presenting(lab):
         assert [slide.overflows for slide in deck.slides(lab)] == [False, True, True, True]
         expect(line).to_have_css("font-size", "28px")
+
+        deck.show(lab, 1)  # what is too tall can still be reached
+        deck.show(lab, 2)
+        lab.page.mouse.move(600, 400)
+        lab.page.mouse.wheel(0, 5000)
+        expect(lab.page.get_by_text("The last line.", exact=True).last).to_be_in_viewport(ratio=0.9)
+
+        full = deck.show(lab, 0)
+        assert full.height > ROOM
+        for width, height in SCREENS:
+            lab.page.set_viewport_size({"width": width, "height": height})
+            lab.page.wait_for_function("jupyterapp.shell.node.offsetWidth === innerWidth")
+            assert deck.show(lab, 0) == full
+            box = lab.page.locator(".jp-Deck .jp-WindowedPanel-viewport").bounding_box()
+            assert box["width"] > 0.88 * width
     expect(line).to_have_css("font-size", "14px")
 
 
-def test_the_down_key_reaches_a_slider_that_changes_its_figure(lab):
-    sources = [cell.source for cell in read(paths.lessons()[0]).cells]
-    index = next(i for i, source in enumerate(sources) if "show.explore_screening" in source)
-    lab.open("00")
+def test_the_down_key_reaches_controls_that_follow_the_mouse(lab):
+    cells = [
+        ("slide", new_markdown_cell("Three controls.")),
+        ("skip", new_code_cell(IMPORTS)),
+        ("fragment", new_code_cell('explore(say, n=slider("n", 0, 20, 0))')),
+        ("slide", new_code_cell("draw_a_prior(successes=8, failures=2)")),
+        ("slide", new_code_cell("explore(say, n=open_editor({}))")),
+    ]
+    open_slides(lab, "98", cells)
     lab.run_all()
-    cell = lab.cell("show.explore_screening")
-    image = cell.locator(".jupyter-widgets img")
+    page = lab.page
+
+    def point(target, across=0.5, down=0.5):
+        box = target.bounding_box()
+        return box["x"] + across * box["width"], box["y"] + down * box["height"]
+
     with deck.presenting(lab):
-        deck.show(lab, index - 1)
-        lab.page.locator(".jp-Cell.jp-mod-active").click()
-        expect(image).to_be_hidden()
-        lab.page.keyboard.press("ArrowDown")
-        before = image.get_attribute("src")
-        handle = cell.locator(".noUi-handle").first
-        box = handle.bounding_box()
-        lab.drag(handle, 100)
-        expect(image).not_to_have_attribute("src", before)
-        assert handle.bounding_box()["x"] == pytest.approx(box["x"] + 100, abs=30)
-        expect(image).to_be_in_viewport(ratio=0.99)
+        deck.show(lab, 0)
+        page.locator(".jp-Cell.jp-mod-active").click()
+        page.keyboard.press("ArrowDown")
+        expect(lab.cell("n=slider")).to_have_css("opacity", "1")
+        page.locator(".noUi-handle").first.hover()
+        page.mouse.down()
+        page.mouse.move(*point(page.locator(".noUi-base").first, 0.75), steps=5)
+        page.mouse.up()
+        expect(page.get_by_text("n is 15.")).to_be_in_viewport()
+
+        deck.show(lab, 3)
+        pad = page.get_by_role("slider", name="Height of the prior")
+        x, y = point(pad, 0.81, 0.2)
+        page.mouse.click(x, y)
+        bars = [bar.bounding_box() for bar in pad.locator("div").all()]
+        tallest = min(bars, key=lambda bar: bar["y"])
+        assert tallest["x"] - 1 <= x <= tallest["x"] + tallest["width"] + 1
+        assert tallest["y"] == pytest.approx(y, abs=1.5)
+
+        deck.show(lab, 4)
+        arrow = page.locator(".arrow-editor svg [role=button]").nth(3)
+        page.mouse.click(*point(arrow))
+        expect(arrow).to_have_class(re.compile("chosen"))
