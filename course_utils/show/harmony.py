@@ -15,7 +15,8 @@ from course_utils.music.settings import UNLABELLED, Setting
 from course_utils.numerics import first_best
 from course_utils.show import figures, scores
 from course_utils.show.figures import BLUE, GREY, INK, ORANGE, PALE, RED, new_figure, picture
-from course_utils.show.views import Markup, Picture
+from course_utils.show.sound import sound
+from course_utils.show.views import Markup, Picture, stack
 
 TEMPO = 150
 _BEATS_IN_A_LINE = 36
@@ -34,16 +35,25 @@ def bach(setting: Setting, beats: int) -> Markup:
 
 
 def choir(harmony: Harmony, tempo: float = TEMPO, pinned: Collection[int] = ()) -> Markup:
-    """Four staves and their sound. Each new chord is named, and a pinned beat's bass is red."""
+    """The `staves`, with the `singing` beneath them."""
+    player = singing(harmony, tempo)
+    return Markup(stack(staves(harmony, pinned), player).html, player.alt)
+
+
+def singing(harmony: Harmony, tempo: float) -> Markup:
+    """A player for the four voices."""
+    return sound(*harmony.voices, alt=f"Four voices sing {harmony}", tempo=tempo)
+
+
+def staves(harmony: Harmony, pinned: Collection[int] = ()) -> Markup:
+    """Four staves. Each new chord is named, and a pinned beat's bass is red."""
     # The engraver lets neighbouring labels touch, so that VII and III would read as one.
     labels = {(3, note): f"{chord}\N{NO-BREAK SPACE}" for note, chord in harmony.numerals.items()}
     bass_notes = harmony.bass_notes
     colours = {(3, bass_notes[beat]): RED for beat in pinned}
-    alt = f"Four voices sing {harmony}"
-    return scores.play(
+    return scores.score(
         *harmony.voices,
-        alt=alt,
-        tempo=tempo,
+        alt=f"The score of {harmony}",
         labels=labels,
         colours=colours,
         one_line=len(harmony.chords) <= _BEATS_IN_A_LINE,
@@ -78,7 +88,8 @@ def beliefs(
 ) -> Picture:
     """Each chord's chance at each beat, under the path that `line` names. Pins are red."""
     names, beats = list(CHORDS[mode]), np.arange(len(chords))
-    margins = {"left": 0.08, "right": 0.99, "top": 1 - 0.4 / height, "bottom": 0.55 / height}
+    top = 1 - (0.4 if title else 0.05) / height
+    margins = {"left": 0.08, "right": 0.99, "top": top, "bottom": 0.55 / height}
     figure, axes = new_figure(size=(10, height), margins=margins)
     axes.imshow(posterior.T, vmin=0, vmax=1, aspect="auto")
     path = [names.index(chord) for chord in chords]
@@ -88,7 +99,8 @@ def beliefs(
     axes.xaxis.set_major_locator(MultipleLocator(4 * (len(chords) // 72 + 1)))
     axes.set(title=title, ylabel="chord")
     axes.set_xlabel(f"beat (shade: the posterior, from white for 0 to navy for 1; line: {line})")
-    return picture(figure, f"{title}. A map of the posterior, and {line}: {' '.join(chords)}.")
+    alt = f"A map of the posterior, and {line}: {' '.join(chords)}."
+    return picture(figure, f"{title}. {alt}" if title else alt)
 
 
 def paths(rows: Mapping[str, Sequence[str]], title: str) -> Picture:

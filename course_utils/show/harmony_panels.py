@@ -13,11 +13,9 @@ from course_utils.music.chords import CHORDS, KEYS, Key
 from course_utils.music.harmonizing import Harmony, bach_models, find_key, harmonize
 from course_utils.music.melody import Melody, bar_length, exact
 from course_utils.show.controls import Panel, choice, explore, row
-from course_utils.show.harmony import TEMPO, beliefs, choir
+from course_utils.show.harmony import TEMPO, beliefs, choir, singing, staves
 from course_utils.show.tune_picker import TEMPOS, Workshop
-from course_utils.show.views import View, message, stack
-
-_FREE = "no pin"
+from course_utils.show.views import Markup, View, message, stack
 
 
 def takes(melody: Melody) -> Panel:
@@ -59,15 +57,16 @@ class Loft(Workshop):
         self.tempo = choice("Tempo", TEMPOS, TEMPO)
         self.best = self.button("Most probable", lambda: self._retake(None))
         self.another = self.button("Draw another", lambda: self._retake((self.take or 0) + 1))
-        self.beat, self.chord = choice("Beat", []), choice("Pin a chord", [])
+        # These two wait for the button: changes to two menus can reach a busy kernel out of order.
+        self.beat, self.chord = choice("Beat", []), choice("Chord", [])
+        self.pin = self.button("Pin", self._pin)
         self.unpin = row()
         self._unpin_button = cache(self._new_unpin_button)  # a redraw must not take away the focus
         if pin:
             self._open_with(*pin)
-        self.watch(self.draw, self.key, self.bars, self.tempo, self.beat)
-        self.watch(self._pin, self.chord)
+        self.watch(self.draw, self.key, self.bars, self.tempo)
         settings = row(self.key, self.bars, self.tempo, self.best, self.another)
-        pinning = row(self.beat, self.chord, self.unpin)
+        pinning = row(self.beat, self.chord, self.pin, self.unpin)
         self.children = [self.picker, settings, pinning, self.screen, self.keeping]
 
     def draw(self) -> View:
@@ -75,18 +74,19 @@ class Loft(Workshop):
         if (melody := self.chosen()) != self._melody:
             self._melody, self.take = melody, None
             self.refill(self.key, self.key.options)  # the last tune's key is no guide
-            self.refill(self.beat, [])
         excerpt, key, spots = self._excerpt()
         pins = {spot.beat: self._pins[spot] for spot in spots if spot in self._pins}
-        self._list_pins(spots, pins, self.beat.index or 0)
-        tempo = self.tempo.value
+        self._list_choices(spots)
+        self.unpin.children = [self._unpin_button(spots[at], chord) for at, chord in pins.items()]
         try:
-            harmony, performance = _performance(excerpt, key, tuple(pins.items()), self.take, tempo)
+            harmony, pictures = _performance(excerpt, key, tuple(pins.items()), self.take)
+            player = singing(harmony, self.tempo.value)
         except InputError as error:  # all else comes from the menus, so it is past a limit
             raise InputError(f"{error} Try fewer bars.") from error
-        caption = self._caption(excerpt, key, harmony, unused=len(self._pins) - len(pins))
-        self.offer(harmony, tempo)
-        return stack(message(caption), performance)
+        source = self._source(excerpt, key, harmony)
+        caption = message(f"{source}\n{self._outcome(excerpt, key, pins, harmony)}")
+        self.offer(harmony, self.tempo.value)
+        return stack(_beside(player, caption), pictures)
 
     def _excerpt(self) -> tuple[Melody, Key, list[_Spot]]:
         melody = excerpt = self.chosen()
@@ -102,14 +102,12 @@ class Loft(Workshop):
         harmonize(self._melody, pins={beat: chord})  # which refuses a pin that cannot be
         while beat >= len(spots := self._excerpt()[2]):
             self.bars.index += 1
-        self._pins[spots[beat]] = chord
-        self._list_pins(spots, {beat: chord}, beat)
+        self._list_choices(spots)
+        self.beat.index, self.chord.value = beat, chord
+        self._pin()
 
     def _pin(self) -> None:
-        spot = self._excerpt()[2][self.beat.index]
-        self._pins[spot] = self.chord.value
-        if self.chord.value == _FREE:
-            del self._pins[spot]
+        self._pins[self._excerpt()[2][self.beat.index]] = self.chord.value
 
     def _remove(self, spot: _Spot) -> None:
         self._pins.pop(spot, None)
@@ -118,20 +116,18 @@ class Loft(Workshop):
     def _retake(self, take: int | None) -> None:
         self.take = take
 
-    def _list_pins(self, spots: list[_Spot], pins: dict[int, str], beat: int) -> None:
+    def _list_choices(self, spots: list[_Spot]) -> None:
         melody, key, *_ = spots[0]
         bar, pickup = bar_length(melody.metre), exact(melody.pickup)
-        beat = beat if beat < len(spots) else 0
-        names = (f"{spot.beat} (bar {(spot.start - pickup) // bar + 1})" for spot in spots)
-        self.refill(self.beat, names, beat)
-        chords = [_FREE, *CHORDS[key.mode]]
-        self.refill(self.chord, chords, chords.index(pins.get(beat, _FREE)))
-        self.unpin.children = [self._unpin_button(spots[at], chord) for at, chord in pins.items()]
+        beats = tuple(f"{spot.beat} (bar {(spot.start - pickup) // bar + 1})" for spot in spots)
+        for menu, options in (self.beat, beats), (self.chord, tuple(CHORDS[key.mode])):
+            if menu.options != options:
+                self.refill(menu, options)
 
     def _new_unpin_button(self, spot: _Spot, chord: str) -> widgets.Button:
         return self.button(f"Unpin {chord} at {spot.beat}", lambda: self._remove(spot))
 
-    def _caption(self, excerpt: Melody, key: Key, harmony: Harmony, unused: int) -> str:
+    def _source(self, excerpt: Melody, key: Key, harmony: Harmony) -> str:
         caption = excerpt.title or "Melody"
         if len(excerpt) < len(self._melody):
             caption += f", first {self.bars.value} bars"
@@ -140,9 +136,24 @@ class Loft(Workshop):
             caption += f" The melody is moved to suit a soprano, and sung in {harmony.key}."
         elif harmony.voices[0].pitches != excerpt.pitches:
             caption += " Notes are moved to suit a soprano, by octaves."
-        if unused:
-            caption += f" Pins set aside, as they belong to another tune, key or bar: {unused}."
         return caption
+
+    def _outcome(self, excerpt: Melody, key: Key, pins: dict[int, str], harmony: Harmony) -> str:
+        caption = "The most probable harmony." if self.take is None else f"Draw {self.take}."
+        if pins and self.take is None:
+            pairs = zip(harmonize(excerpt, key=repr(key)).chords, harmony.chords, strict=True)
+            changed = sum(was != now for i, (was, now) in enumerate(pairs) if i not in pins)
+            caption += f" Other beats that the pins change: {changed}."
+        if unused := len(self._pins) - len(pins):
+            caption += f" Pins set aside, from another tune, key or bar: {unused}."
+        return caption
+
+
+def _beside(player: View, caption: View) -> Markup:
+    """On one line, so that the panel fits a slide."""
+    style = "display:flex;flex-wrap:wrap;align-items:center;gap:0 16px;line-height:0"
+    html = f'<div style="{style}">{player.html}<div style="flex:1 300px">{caption.html}</div></div>'
+    return Markup(html, f"{caption.alt}\n{player.alt}")
 
 
 @lru_cache(maxsize=8)
@@ -152,23 +163,13 @@ def _found_key(melody: Melody) -> Key:
 
 @lru_cache(maxsize=32)
 def _performance(
-    melody: Melody, key: Key, pins: tuple[tuple[int, str], ...], take: int | None, tempo: float
+    melody: Melody, key: Key, pins: tuple[tuple[int, str], ...], take: int | None
 ) -> tuple[Harmony, View]:
     pinned = dict(pins)
     harmony = harmonize(melody, key=repr(key), pins=pinned, rng=take)
-    singing = choir(harmony, tempo, pinned)
-    title = "The most probable harmony" if take is None else f"Draw {take}"
-    if pins and take is None:
-        pairs = enumerate(zip(harmonize(melody, key=repr(key)).chords, harmony.chords, strict=True))
-        changed = sum(was != now for beat, (was, now) in pairs if beat not in pinned)
-        title += f". Other beats that the pins change: {changed}"
+    score = staves(harmony, pinned)
+    line = "Viterbi" if take is None else "the draw"
     chances = beliefs(
-        harmony.posterior,
-        harmony.chords,
-        title,
-        height=3.1,
-        mode=key.mode,
-        line="Viterbi" if take is None else "the draw",
-        pinned=pinned,
+        harmony.posterior, harmony.chords, "", height=2.5, mode=key.mode, line=line, pinned=pinned
     )
-    return harmony, stack(chances, singing)
+    return harmony, stack(chances, score)

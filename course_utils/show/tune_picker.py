@@ -120,7 +120,7 @@ class Workshop(TuneDesk):
         self.piece: Piece | None = None
         self._stem, self._tempo = Path(file_name).stem, 0.0
         self.links, self.receipt = widgets.HTML(), Screen()
-        self.file_name = Line("or save it as", self._save, value=file_name)
+        self.file_name = Line("File name", self._save, value=file_name)
         self.save = button("Save", self._save)
         self.keeping = widgets.VBox([row(self.links, self.file_name, self.save), self.receipt])
 

@@ -18,19 +18,18 @@ def test_upload_pin_listen_and_download(lab, tmp_path):
     upload, unpin = (cell.get_by_role("button", name=name) for name in ("Upload a tune", "Unpin"))
     expect(unpin).to_have_text(["Unpin III at 24"])
     lab.upload(upload, "owl.abc", LAMENT)
-    expect(cell).to_contain_text("Owl lament, in D minor. Pins set aside")
+    expect(cell).to_contain_text("Owl lament, in D minor.")
+    expect(cell).to_contain_text("Pins set aside")
     expect(unpin).to_have_count(0)
 
-    chord = cell.get_by_label("Pin a chord")
+    chord = cell.get_by_label("Chord", exact=True)
     cell.get_by_label("Beat", exact=True).focus()
-    for key in ("ArrowDown", "Tab", "ArrowDown"):
+    for key in ("ArrowDown", "Tab", "Tab", "Enter"):
         keyboard.press(key)
     expect(unpin).to_have_text(["Unpin i at 1"])
-    keyboard.press("Shift+Tab")
-    keyboard.press("3")
-    expect(chord).to_have_value("no pin")
-    keyboard.press("Tab")
-    keyboard.press("End")
+    expect(cell.locator(".course-outdated")).to_have_count(0)
+    for key in ("Shift+Tab", "Shift+Tab", "3", "Tab", "End", "Tab", "Enter"):
+        keyboard.press(key, delay=100)
     expect(unpin).to_have_text(["Unpin i at 1", "Unpin VII at 3"])
     keyboard.press("Tab")
     keyboard.press("Enter")

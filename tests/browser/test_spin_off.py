@@ -35,7 +35,7 @@ def test_upload_spin_off_download_and_save(lab, tmp_path):
         assert (melody.pitches, melody.durations) == (saved.pitches, saved.durations)
 
     cell.get_by_role("button", name="Another take").press("Enter")
-    cell.get_by_label("save it as").press("Enter")
+    cell.get_by_label("File name").press("Enter")
     expect(cell).to_contain_text("already exists, and differs. Type another name.")
     assert file.read_bytes() == content
     cell.screenshot(path=tmp_path / "studio.png")

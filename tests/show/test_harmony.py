@@ -11,9 +11,9 @@ from course_utils.show import harmony as show
 
 
 def test_each_new_chord_is_named_under_its_own_bass_note(monkeypatch):
-    monkeypatch.setattr(show.scores, "play", lambda *voices, **options: options)
+    monkeypatch.setattr(show.scores, "score", lambda *voices, **options: options)
     harmony = harmonize(OH_SUSANNA, pins={10: "vi"})
-    marks = show.choir(harmony, pinned=[10])
+    marks = show.staves(harmony, pinned=[10])
     onsets = np.cumsum([0, *harmony.voices[3].durations]).astype(int)
     named = {onsets[note]: chord.strip() for (_, note), chord in marks["labels"].items()}
     chords = harmony.chords

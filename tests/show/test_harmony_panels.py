@@ -19,6 +19,7 @@ LONG = Melody(MOTIF.pitches * 50, MOTIF.durations * 50)
 def pin(loft, beat, chord):
     loft.beat.index = beat
     loft.chord.value = chord
+    loft.pin.click()
 
 
 def pins_on_show(loft):
@@ -41,16 +42,16 @@ def test_a_new_tune_is_sung_in_its_own_key_without_the_old_pins():
 
 def test_pins_in_a_minor_key_are_added_shown_and_removed():
     loft = panels.pinboard(MOTIF, beat=5, chord="iv").widget
-    assert loft.chord.options[1:] == tuple(CHORDS["minor"])
+    assert loft.chord.options == tuple(CHORDS["minor"])
     pin(loft, 2, "ii°")
+    pin(loft, 9, "V")
     pin(loft, 9, "V7")
     assert pins_on_show(loft) == ["ii° at 2", "iv at 5", "V7 at 9"]
     assert loft.piece.chords == harmonize(MOTIF, pins={2: "ii°", 5: "iv", 9: "V7"}).chords
-    loft.beat.index = 5
-    assert loft.chord.value == "iv"
-    loft.unpin.children[1].click()
-    assert loft.chord.value == "no pin"
-    pin(loft, 9, "no pin")
+    for button in loft.unpin.children[1:]:
+        button.click()
+    loft.chord.value = "VII"  # not pinned
+    loft.best.click()
     assert loft.piece.chords == harmonize(MOTIF, pins={2: "ii°"}).chords
 
 
