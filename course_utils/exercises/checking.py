@@ -1,26 +1,32 @@
 """Compare a learner's answer with the right one, and with the answers that slips lead to."""
 
-from collections.abc import Callable, Mapping, Sequence
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from html import escape
-from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
+
+from course_utils.errors import InputError
+from course_utils.exercises.answers import Entry, Labels, entries, is_blank
+from course_utils.exercises.cases import Case, call_code, code
 
 _LOOKS = {  # the sign and colour of each status
     "correct": ("✓", "#009E73"),
     "not yet": ("✗", "#D55E00"),
     "not attempted yet": ("○", "#777777"),
 }
-_CASES = 12
-_LONGEST_QUOTE = 240
+_ENTRIES_NAMED, _LINES_QUOTED = 4, 12
+_ONLY_FORM = "Only the form is off: "
 
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
+    """What a check says. Any lines of the message after the first are code."""
+
     status: Literal["correct", "not yet", "not attempted yet"]
     message: str
 
@@ -29,9 +35,11 @@ class Verdict:
 
     def _repr_html_(self) -> str:
         sign, colour = _LOOKS[self.status]
+        words, _, listing = escape(self.message).partition("\n")
         return (
             f'<div style="border-left:4px solid {colour};padding:4px 12px;white-space:pre-wrap">'
-            f"<b>{sign} {self.status.capitalize()}.</b> {escape(self.message)}</div>"
+            f"<b>{sign} {self.status.capitalize()}.</b> {words}"
+            f"{listing and f'<pre>{listing}</pre>'}</div>"
         )
 
 
@@ -40,9 +48,10 @@ NOT_ATTEMPTED = Verdict("not attempted yet", "Fill in the cell above, run it, th
 
 @dataclass(frozen=True)
 class ValueCheck:
-    """Checks a number, a string, or a list, array or dict of them.
+    """Checks a number, a string, or a list, array or dict of them. An `int` must be met exactly.
 
     `mistakes` maps a diagnosis to the wrong answer that deserves it. `advice` is for any other.
+    `labels` name the entries of a list or table, to read a labelled answer and to point at one.
     """
 
     expected: Any
@@ -50,121 +59,182 @@ class ValueCheck:
     advice: str
     mistakes: Mapping[str, Any] = field(default_factory=dict)
     tolerance: float = 0.005  # relative, so three significant figures are enough
+    labels: Labels | None = None
 
     def __call__(self, answer: Any) -> Verdict:
         if is_blank(answer):
             return NOT_ATTEMPTED
-        if agree(answer, self.expected, self.tolerance):
+        if self.matches(answer, self.expected):
             return Verdict("correct", self.praise)
         for diagnosis, wrong in self.mistakes.items():
-            if agree(answer, wrong, self.tolerance):
+            if self.matches(answer, wrong):
                 return Verdict("not yet", diagnosis)
-        if agree(answer, self.expected, 10 * self.tolerance):
-            return Verdict(
-                "not yet", f"That is close. If you rounded, keep more digits. {self.advice}"
-            )
-        return Verdict("not yet", self.advice)
+        try:
+            found = entries(answer, self.expected, self.labels)
+        except InputError as error:
+            return Verdict("not yet", str(error))
+        return Verdict("not yet", _form_slip(found, self.tolerance) or self._faults(found))
+
+    def matches(self, answer: Any, wanted: Any) -> bool:
+        """Whether `answer` would be taken for `wanted`."""
+        found = _readable(answer, wanted, self.labels)
+        return found is not None and all(map(self._passes, found))
+
+    def _passes(self, entry: Entry) -> bool:
+        return entry.agrees(self.tolerance) or (entry.is_rounded(3) and entry.agrees(0.05))
+
+    def _faults(self, found: list[Entry]) -> str:
+        blank = [entry for entry in found if entry.given is None]
+        wrong = [entry for entry in found if entry.given is not None and not self._passes(entry)]
+        said = [f"Still blank: {_listed(blank)}."] if blank else []
+        if not wrong:
+            return f"{said[0]} What you have filled in is right."
+        if wrong[0].place:
+            said.append(f"Look again at {_listed(wrong)}.")
+        elif isinstance(self.expected, int):
+            said.append(f"This is an exact count, and it is not {wrong[0].given:,.12g}.")
+        if all(e.is_measured and e.agrees(0.05) and round(e.wanted, 2) != e.wanted for e in wrong):
+            said.append("That is close. If you rounded, keep more digits.")
+        return " ".join([*said, self.advice])
+
+
+@dataclass(frozen=True)
+class PartsCheck:
+    """Checks an exercise's parts in order, for as many answers as it is given."""
+
+    parts: Sequence[ValueCheck]
+
+    def __call__(self, *answers: Any) -> Verdict:
+        if not answers or is_blank(answers):
+            return NOT_ATTEMPTED
+        if len(answers) > len(self.parts):
+            return Verdict("not yet", f"There are only {len(self.parts)} parts.")
+        said = ""
+        for number, (part, answer) in enumerate(zip(self.parts, answers, strict=False), 1):
+            if is_blank(answer):
+                return Verdict("not yet", f"{said}Part {number} is still blank.")
+            verdict = part(answer)
+            if verdict.status != "correct":
+                return Verdict("not yet", f"{said}Part {number}: {verdict.message}")
+            said += f"Part {number} is right. "
+        return verdict
 
 
 @dataclass(frozen=True)
 class FunctionCheck:
-    """Runs a function on cases that the lesson has not shown; `case(rng)` makes the arguments.
+    """Runs a function on `cases()`, which the lesson has not shown, from the shortest up.
 
     `mistakes` maps a diagnosis to a function that makes that mistake. A diagnosis is given only
     when the learner's function agrees with that one on every case.
     """
 
     reference: Callable[..., Any]
-    case: Callable[[np.random.Generator], tuple[Any, ...]]
+    cases: Callable[[], Iterable[Case]]
     praise: str
     mistakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     tolerance: float = 1e-6
+
+    @cached_property
+    def trials(self) -> list[tuple[Case, Any]]:
+        """Each case with its right answer."""
+        cases = sorted(self.cases(), key=lambda case: call_code("", case).count(","))
+        return [(case, _call(self.reference, case)) for case in cases]
 
     def __call__(self, attempt: Any) -> Verdict:
         if is_blank(attempt):
             return NOT_ATTEMPTED
         if not callable(attempt):
             return Verdict("not yet", "Pass the function itself: its name, with no brackets.")
-        rng = np.random.default_rng(0)
-        cases = [self.case(rng) for _ in range(_CASES)]
+        name = getattr(attempt, "__name__", "")
+        name = name if name.isidentifier() else "your_function"
         answers = []
-        for case in cases:
+        for case, _ in self.trials:
             try:
                 answers.append(_call(attempt, case))
             except Exception as error:
-                problem = f"{type(error).__name__}: {error}"
-                return Verdict("not yet", f"Your function raised {problem}\n{_given(case)}")
-        if all(is_blank(answer) for answer in answers):
+                problem = " ".join(f"{type(error).__name__}: {error}".split())
+                return Verdict("not yet", f"This call raised {problem}\n{call_code(name, case)}")
+        if is_blank(answers):
             return Verdict("not attempted yet", "Your function does not return anything so far.")
-
-        def first_difference(function: Callable[..., Any]) -> int | None:
-            for i, case in enumerate(cases):
-                if not agree(answers[i], _call(function, case), self.tolerance):
-                    return i
-            return None
-
-        failed = first_difference(self.reference)
-        if failed is None:
+        marked = [(*trial, answer) for trial, answer in zip(self.trials, answers, strict=True)]
+        failed = [
+            (c, right, answer) for c, right, answer in marked if not self.matches(answer, right)
+        ]
+        if not failed:
             return Verdict("correct", self.praise)
         for diagnosis, wrong in self.mistakes.items():
-            if first_difference(wrong) is None:
+            if all(self.matches(answer, _call(wrong, case)) for case, _, answer in failed + marked):
                 return Verdict("not yet", diagnosis)
-        return Verdict(
-            "not yet",
-            f"Here is a case to look into.\n{_given(cases[failed])}\n"
-            f"Expected: {_quote(_call(self.reference, cases[failed]))}\n"
-            f"Returned: {_quote(answers[failed])}",
-        )
+        found = [_readable(answer, right) for _, right, answer in marked]
+        if None not in found:
+            slip = _form_slip([entry for each in found for entry in each or []], self.tolerance)
+            if slip:
+                return Verdict("not yet", slip)
+        return Verdict("not yet", self._report(name, *failed[0]))
+
+    def matches(self, answer: Any, wanted: Any) -> bool:
+        """Whether `answer` would be taken for `wanted`."""
+        found = _readable(answer, wanted)
+        return found is not None and all(entry.agrees(self.tolerance) for entry in found)
+
+    def _report(self, name: str, case: Case, right: Any, answer: Any) -> str:
+        try:
+            wrong = [e for e in entries(answer, right) if not e.agrees(self.tolerance)]
+            fault = f" Look at {_listed(wrong)}." if wrong[0].place else ""
+        except InputError as error:
+            fault = f" {error}"
+        lines = [
+            f"Here is the smallest case that fails, to paste into a cell.{fault}",
+            call_code(name, case),
+            _comment("Expected", right),
+            _comment("Returned", answer),
+        ]
+        return "\n".join(lines)
 
 
-def is_blank(answer: Any) -> bool:
-    """Whether a starter's `...` or `None` is still all there is."""
-    if isinstance(answer, Mapping):
-        answer = list(answer.values())
-    if isinstance(answer, list | tuple) and answer:
-        return all(is_blank(item) for item in answer)
-    return answer is None or answer is Ellipsis
+def _readable(answer: Any, wanted: Any, labels: Labels | None = None) -> list[Entry] | None:
+    try:
+        return entries(answer, wanted, labels)
+    except InputError:
+        return None
 
 
-def agree(answer: Any, expected: Any, tolerance: float) -> bool:
-    """Equal up to a relative tolerance. Lists, tuples and arrays stand in for one another."""
-    if isinstance(expected, Mapping):
-        answer = answer.to_dict() if isinstance(answer, pd.Series) else answer
-        return (
-            isinstance(answer, Mapping)
-            and answer.keys() == expected.keys()
-            and all(agree(answer[key], expected[key], tolerance) for key in expected)
-        )
-    answer, expected = _plain(answer), _plain(expected)
-    if isinstance(expected, list):
-        return (
-            isinstance(answer, list)
-            and len(answer) == len(expected)
-            and all(agree(a, e, tolerance) for a, e in zip(answer, expected, strict=True))
-        )
-    if isinstance(expected, Real):
-        return isinstance(answer, Real) and bool(
-            np.isclose(float(answer), float(expected), rtol=tolerance, atol=1e-12, equal_nan=True)
-        )
-    return bool(answer == expected)
+def _form_slip(found: list[Entry], tolerance: float) -> str | None:
+    """What to change, if every entry is right but for one way of writing it."""
+
+    def right_if_rounded(each: Iterable[Entry]) -> bool:
+        return all(entry.agrees(tolerance) or entry.is_rounded(2) for entry in each)
+
+    if not all(isinstance(e.given, float) for e in found) or not any(e.given for e in found):
+        return None
+    if right_if_rounded(found):
+        return _ONLY_FORM + "you have rounded too far. Keep more digits."
+    least, most = min(e.wanted for e in found), max(e.wanted for e in found)
+    if least == 0 and all(
+        type(e.wanted) is int and e.place and e.given == e.wanted + 1 for e in found
+    ):
+        return _ONLY_FORM + "you count from 1. Count from 0, as Python does."
+    are_chances = 0 <= least <= most <= 1 + 1e-9 and any(e.is_measured for e in found)
+    if are_chances and right_if_rounded(replace(e, given=e.given / 100) for e in found):
+        return _ONLY_FORM + "give probabilities, not percentages. Divide by 100."
+    return None
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic | pd.Series | pd.DataFrame):
-        return np.asarray(value).tolist()
-    return list(value) if isinstance(value, tuple) else value
+def _listed(found: list[Entry]) -> str:
+    names = [
+        f"[{', '.join(e.place)}]" + f" ({e.given!r})" * isinstance(e.given, str)
+        for e in found[:_ENTRIES_NAMED]
+    ]
+    more = f" and {len(found) - _ENTRIES_NAMED} more" * (len(found) > _ENTRIES_NAMED)
+    return ("the entry " if len(found) == 1 else "the entries ") + ", ".join(names) + more
 
 
-def _call(function: Callable[..., Any], case: Sequence[Any]) -> Any:
+def _call(function: Callable[..., Any], case: Case) -> Any:
     with np.errstate(all="ignore"):  # a wrong answer may well divide by zero
         return function(*deepcopy(case))
 
 
-def _given(case: Sequence[Any]) -> str:
-    return "Arguments: " + ", ".join(_quote(argument) for argument in case)
-
-
-def _quote(value: Any) -> str:
-    with np.printoptions(precision=4, threshold=30, legacy="1.25"):
-        text = value.__name__ if hasattr(value, "__name__") else " ".join(repr(value).split())
-    return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + " …"
+def _comment(title: str, value: Any) -> str:
+    lines = f"{title}: {code(value, digits=7)}".splitlines()
+    shown = lines[:_LINES_QUOTED] + ["…"] * (len(lines) > _LINES_QUOTED)
+    return textwrap.indent("\n".join(shown), "# ")

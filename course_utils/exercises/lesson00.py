@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from course_utils.exercises.cases import chances, drawn
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 
 _CREAK_AND_GHOST, _CREAK_AND_NONE = 0.1 * 0.8, 0.9 * 0.2
@@ -22,13 +23,14 @@ creak = ValueCheck(
 
 
 def _joint_table(rng: np.random.Generator) -> tuple[np.ndarray, int]:
-    joint = rng.dirichlet(np.ones(12)).reshape(4, 3)
-    return joint, int(rng.integers(3))
+    columns, rows = sorted(rng.integers(2, 5, size=2))
+    joint = chances(rng, rows * columns).reshape(rows, columns)
+    return joint, int(rng.integers(columns))
 
 
 condition = FunctionCheck(
     lambda joint, y: joint[:, y] / joint[:, y].sum(),
-    _joint_table,
+    drawn(_joint_table),
     praise="To condition is to take a slice and rescale it.",
     mistakes={
         "That is the right slice, but it sums to p(y). Rescale it to sum to 1.": (
@@ -65,4 +67,5 @@ doors = ValueCheck(
         "You used his chance of opening door 2. He opened door 3.": _posterior([0.2, 1, 0]),
         "That is prior times likelihood. Divide by the sum.": np.array([0.8, 1, 0]) / 3,
     },
+    labels={"door": ["door 1", "door 2", "door 3"]},
 )

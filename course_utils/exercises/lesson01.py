@@ -7,8 +7,9 @@ import numpy as np
 from scipy import stats
 from scipy.special import logsumexp, softmax
 
+from course_utils.exercises.cases import chances, drawn
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
-from course_utils.grid import Array, Axis
+from course_utils.grid import Array
 
 seeds = ValueCheck(
     expected=stats.beta(8 + 5, 2 + 7).mean(),
@@ -25,13 +26,13 @@ seeds = ValueCheck(
 
 
 def _belief_and_count(rng: np.random.Generator) -> tuple[Any, ...]:
-    cells = int(rng.integers(3, 7))
-    return Axis(0, 1, cells).points, rng.dirichlet(np.ones(cells)), int(rng.integers(2, 6))
+    theta = np.sort(rng.choice(11, rng.integers(2, 7), replace=False)) / 10
+    return theta, chances(rng, len(theta)), int(rng.integers(1, 7))
 
 
 all_sprout = FunctionCheck(
     reference=lambda theta, probabilities, n: probabilities @ theta**n,
-    case=_belief_and_count,
+    cases=drawn(_belief_and_count),
     praise="You averaged the prediction over θ, and did not predict from the average θ.",
     mistakes={
         "You raised the mean of θ to the power n. Take the power in each cell, then average.": (
@@ -69,15 +70,25 @@ def _peak_of_one(rates: Array, prior: Array, counts: Array) -> Array:
     return posterior / posterior.max()
 
 
+def _rates(rng: np.random.Generator) -> Array:
+    return np.sort(rng.choice(np.arange(2, 16), rng.integers(2, 6), replace=False)) / 2
+
+
 def _rates_and_counts(rng: np.random.Generator) -> tuple[Any, ...]:
-    # The long diaries are far past underflow, so every way of multiplying fails alike.
-    counts = rng.poisson(rng.uniform(3, 6), size=rng.choice([3, 5, 1000]))
-    return Axis(2, 7, 5).points, rng.dirichlet(np.ones(5)), counts
+    rates = _rates(rng)
+    return rates, chances(rng, len(rates)), rng.poisson(rng.choice(rates), rng.integers(1, 6))
+
+
+def _diaries() -> list[tuple[Any, ...]]:
+    # The long ones are far past underflow, so every way of multiplying fails alike.
+    close_rates, prior = np.array([3.9, 4, 4.1]), np.array([0.5, 0.2, 0.3])
+    long = [np.tile(nights, 200) for nights in ([3, 0, 7, 4, 6], [5, 2, 4, 8, 2])]
+    return [*drawn(_rates_and_counts, 30)(), *((close_rates, prior, counts) for counts in long)]
 
 
 knock_rate = FunctionCheck(
     reference=_rate_posterior,
-    case=_rates_and_counts,
+    cases=_diaries,
     praise="A new likelihood, the same three steps, and no underflow in 1,000 nights.",
     mistakes={
         "Short diaries work, but 1,000 nights underflow to 0/0. Add logs, and subtract the "
@@ -106,13 +117,13 @@ def _arrival(remove_rate: Callable[..., Array], delay: int = 0) -> Callable[...,
 
 def _diary(rng: np.random.Generator) -> tuple[Any, ...]:
     quiet = int(rng.integers(1, 4))
-    counts = rng.poisson(np.repeat([quiet, quiet + 3], rng.integers(2, 6, size=2)))
-    return counts, quiet, Axis(0, 10, 10).points
+    counts = rng.poisson(np.repeat([quiet, quiet + 3], rng.integers(1, 5, size=2)))
+    return counts, quiet, _rates(rng)
 
 
 arrival = FunctionCheck(
     reference=_arrival(logsumexp),
-    case=_diary,
+    cases=drawn(_diary, 20),
     praise="You summed out a parameter that you needed but did not care about.",
     mistakes={
         "You kept the best rate for each night. A marginal sums over all the rates.": (

@@ -4,6 +4,7 @@ from math import comb
 
 import numpy as np
 
+from course_utils.exercises.cases import chances, drawn, sparse_chain
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 
 _WEATHER = np.array([[0.6, 0.3, 0.1], [0.25, 0.75, 0], [0.5, 0.2, 0.3]])
@@ -18,22 +19,15 @@ weather = ValueCheck(
     mistakes={
         "Your columns sum to 1, not your rows: is the matrix transposed?": _WEATHER.T,
         "Your diagonal is empty. The weather can also stay as it is.": _WEATHER * (1 - np.eye(3)),
-        "These are percentages. Divide by 100.": 100 * _WEATHER,
     },
+    labels=dict.fromkeys(["today", "tomorrow"], ("clear", "fog", "storm")),
 )
 
 
-def _random_matrix(rng: np.random.Generator) -> np.ndarray:
-    """Lopsided and with zeros, but irreducible, since it holds a cycle through every state."""
-    size = int(rng.integers(3, 6))
-    weights = rng.integers(0, 6, (size, size)) + np.roll(np.eye(size), 1, axis=1)
-    return weights / weights.sum(axis=1, keepdims=True)
-
-
 def _diary_case(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, list[int]]:
-    moves = _random_matrix(rng)
-    path = rng.integers(len(moves), size=rng.integers(1, 6)).tolist()
-    return rng.dirichlet(np.ones(len(moves))), moves, path
+    moves = sparse_chain(rng, int(rng.integers(2, 5)))
+    path = rng.integers(len(moves), size=rng.integers(1, 8)).tolist()
+    return chances(rng, len(moves)), moves, path
 
 
 def _steps(moves: np.ndarray, path: list[int]) -> np.ndarray:
@@ -42,7 +36,7 @@ def _steps(moves: np.ndarray, path: list[int]) -> np.ndarray:
 
 path_probability = FunctionCheck(
     lambda p0, moves, path: p0[path[0]] * _steps(moves, path).prod(),
-    _diary_case,
+    drawn(_diary_case, 100),
     praise="One factor for the start, and one for each move.",
     mistakes={
         "The first day has a probability too: multiply by its entry in p0.": (
@@ -69,22 +63,23 @@ path_probability = FunctionCheck(
 _EVEN_SPLIT = comb(12, 6) / 2**12
 
 bats = ValueCheck(
-    [2**12, 1 / _EVEN_SPLIT],
+    [2.0**12, 1 / _EVEN_SPLIT],
     praise="An even split comes back within minutes, and a full belfry takes nearly three days.",
     advice="Give two numbers, all twelve first. Find π by detailed balance, then take 1/π.",
     mistakes={
         "The first is right. The second is 1/π too: divide by the even split's weight.": [
-            2**12,
+            2.0**12,
             comb(12, 6),
         ],
         "Those are the stationary probabilities. A mean return time is 1/π.": [2**-12, _EVEN_SPLIT],
         "Right numbers, wrong order: all twelve in the belfry comes first.": [
             1 / _EVEN_SPLIT,
-            2**12,
+            2.0**12,
         ],
         "The 13 states are not equally likely: the fuller roost loses bats faster.": [13, 13],
         "Up and down are not equally likely: it is a bat that is picked, not a roost.": [24, 12],
     },
+    labels={"start": ["all twelve", "even split"]},
 )
 
 
@@ -93,9 +88,14 @@ def _hitting_times(moves: np.ndarray, target: int) -> np.ndarray:
     return np.linalg.solve(np.eye(len(moves)) - moves * away[:, None], away.astype(float))
 
 
+def _chain_and_target(rng: np.random.Generator) -> tuple[np.ndarray, int]:
+    size = int(rng.integers(2, 6))
+    return sparse_chain(rng, size), int(rng.integers(size))
+
+
 hitting_times = FunctionCheck(
     _hitting_times,
-    lambda rng: (_random_matrix(rng), int(rng.integers(3))),
+    drawn(_chain_and_target),
     praise="One linear system gives the mean wait from every state at once.",
     mistakes={
         "You read the matrix transposed. The first step out of i uses row i.": (

@@ -7,12 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from course_utils.errors import InputError
-from course_utils.exercises.checking import FunctionCheck, ValueCheck, Verdict
+from course_utils.exercises.cases import drawn, sparse_chain
+from course_utils.exercises.checking import FunctionCheck, PartsCheck, ValueCheck, Verdict
 from course_utils.markov import MarkovChain
 from course_utils.music.tunes import MOTIF
 from course_utils.show.arrow_editor import STATES, ArrowEditor
 
-chime = ValueCheck(
+_round_trip = ValueCheck(
     expected=2 / 4 * 2 / 4 * 3 / 4,
     praise="A little under one chime in five comes out as C D E C.",
     advice="Find p(D | C), p(E | D) and p(C | E) by counting pairs, and multiply them.",
@@ -27,6 +28,17 @@ chime = ValueCheck(
         "All three moves must happen, so multiply their probabilities. You added them.": 7 / 4,
     },
 )
+# Around a loop the totals into the bells and out of them have one product. Not so on the way to G.
+_one_way = ValueCheck(
+    expected=2 / 4 * 2 / 4,
+    praise="Each move is a count, divided by all the moves out of the bell that it leaves.",
+    advice="Find p(D | C) and p(G | D) by counting pairs, and multiply them.",
+    mistakes={
+        "You divided by the moves into G. Divide by the moves out of D.": 2 / 4 * 2 / 3,
+        "Nothing follows the last C. Divide by the four moves out of C.": 2 / 5 * 2 / 4,
+    },
+)
+chime = PartsCheck([_round_trip, _one_way])
 
 _NOTES = [name[0] for name in MOTIF.names]
 _PAIRS = Counter(pairwise(_NOTES))
@@ -115,9 +127,14 @@ def _forks(notes: Sequence[str], order: int) -> int:
     return sum(len(set(after)) > 1 for after in _followers(notes, order))
 
 
+def _tune_and_order(rng: np.random.Generator) -> tuple[list[str], int]:
+    scale, order = list("CDEG")[: rng.integers(2, 5)], int(rng.integers(1, 5))
+    return rng.choice(scale, order + rng.integers(1, 20)).tolist(), order
+
+
 forks = FunctionCheck(
     reference=_forks,
-    case=lambda rng: (rng.choice(list("CDEG"), 24).tolist(), int(rng.integers(1, 4))),
+    cases=drawn(_tune_and_order, 200),
     praise="Try it on susanna_notes: at order 3 only two forks are left.",
     mistakes={
         "A context that is followed twice by the same note is no fork. Count different notes.": (
@@ -145,14 +162,14 @@ def _normalized(weights: np.ndarray) -> np.ndarray:
 
 
 def _steering_case(rng: np.random.Generator) -> tuple[np.ndarray, int, int, int]:
-    size = int(rng.integers(3, 6))
-    now, goal = rng.integers(size, size=2).tolist()
-    return rng.dirichlet(np.ones(size), size), now, goal, int(rng.integers(1, 5))
+    matrix, steps = sparse_chain(rng, int(rng.integers(2, 6))), int(rng.integers(1, 6))
+    now = int(rng.integers(len(matrix)))
+    return matrix, now, int(rng.choice(np.flatnonzero(_ahead(matrix, steps)[now]))), steps
 
 
 steer = FunctionCheck(
     reference=lambda A, now, goal, steps: _normalized(A[now] * _ahead(A, steps - 1)[:, goal]),
-    case=_steering_case,
+    cases=drawn(_steering_case),
     praise="The chain now finds its way home, and you have conditioned on the future.",
     mistakes={
         "Those are joint probabilities. Divide by their sum.": (

@@ -1,10 +1,12 @@
 """Checks for lesson 04, Metropolis."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import permutations
 
 import numpy as np
 
+from course_utils.exercises.cases import drawn, sparse_chain
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 
 _NO_HASTINGS = "That is the rule for a symmetric proposal. This one needs the Hastings ratio."
@@ -66,9 +68,8 @@ banquet = ValueCheck(
 
 
 def _castle(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    rooms = int(rng.integers(3, 6))
-    doors = rng.integers(0, 4, size=(rooms, rooms)) + np.roll(np.eye(rooms), 1, axis=1)
-    return rng.integers(1, 10, size=rooms).astype(float), doors / doors.sum(axis=1, keepdims=True)
+    rooms = int(rng.integers(2, 6))
+    return rng.integers(1, 10, size=rooms).astype(float), sparse_chain(rng, rooms)
 
 
 def _with_rejections(moves: np.ndarray) -> np.ndarray:
@@ -90,7 +91,7 @@ def _unguarded_division(weights: np.ndarray, q: np.ndarray) -> np.ndarray:
 
 hastings_matrix = FunctionCheck(
     reference=lambda weights, q: _with_rejections(_accepted_moves(weights, q)),
-    case=_castle,
+    cases=drawn(_castle),
     praise="Any proposal at all now has a chain in detailed balance with the weights.",
     mistakes={
         _NO_HASTINGS: lambda w, q: _with_rejections(q * np.minimum(1, w / w[:, None])),
@@ -115,14 +116,22 @@ hastings_matrix = FunctionCheck(
 _LogTarget = Callable[[float], float]
 
 
+@dataclass(frozen=True)
+class _LogGamma:
+    """A log target that shows itself as code."""
+
+    power: int
+
+    def __call__(self, x: float) -> float:
+        return self.power * np.log(x) - x
+
+    def __repr__(self) -> str:
+        return f"lambda x: {self.power} * np.log(x) - x"
+
+
 def _stretch(rng: np.random.Generator) -> tuple[_LogTarget, float, float]:
-    power = rng.integers(1, 5)
-
-    def log_target(x: float) -> float:
-        return power * np.log(x) - x
-
     old, new = rng.uniform(0.5, 8, size=2).round(1).tolist()
-    return log_target, old, new
+    return _LogGamma(int(rng.integers(1, 5))), old, new
 
 
 def _ratio(log_target: _LogTarget, old: float, new: float) -> float:
@@ -131,7 +140,7 @@ def _ratio(log_target: _LogTarget, old: float, new: float) -> float:
 
 stretch_chance = FunctionCheck(
     reference=lambda f, old, new: min(1, _ratio(f, old, new) * new / old),
-    case=_stretch,
+    cases=drawn(_stretch),
     praise="The step size cancels, and the whole correction is new / old.",
     mistakes={
         _NO_HASTINGS: lambda f, old, new: min(1, _ratio(f, old, new)),

@@ -1,39 +1,71 @@
 """Checks for lesson 05, the Dancing Men. Reading on spoils the last two exercises."""
 
-from typing import Any
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy.special import softmax
 
 from course_utils.cipher import LETTERS, simplify, substitute
-from course_utils.exercises.checking import FunctionCheck, ValueCheck, Verdict
+from course_utils.exercises.cases import drawn
+from course_utils.exercises.checking import FunctionCheck, PartsCheck, ValueCheck
 
-# The toy table's entries for "fed bad" and "fad bed", pair by pair.
-_FED_BAD, _FAD_BED = np.array([30, 20, 40, 20, 10, 20]), np.array([1, 20, 40, 20, 10, 20])
+_TOY_COUNTS = Counter(pairwise("deaf dad fed beef bad feed cab fee"))
 
-swap_chance = ValueCheck(
-    expected=_FAD_BED.prod() / _FED_BAD.prod(),
-    praise="Nearly every factor cancels. One unseen pair makes the swap unlikely, not impossible.",
-    advice="Multiply the six table entries for each reading, then divide the new by the old.",
-    mistakes={
-        "The proposed reading goes on top, and this one is worse.": 1,
-        "The ratio is upside down, and a probability cannot pass 1.": (
-            _FED_BAD.prod() / _FAD_BED.prod()
+
+def _toy_entries(reading: str) -> np.ndarray:
+    return np.array([10 * _TOY_COUNTS[pair] or 1 for pair in pairwise(reading)])
+
+
+def _swap(old: str, new: str, praise: str, one_way: Sequence[str] = ()) -> ValueCheck:
+    before, after = _toy_entries(old), _toy_entries(new)
+    return ValueCheck(
+        expected=after.prod() / before.prod(),
+        praise=praise,
+        advice="Multiply the six table entries for each reading, then divide the new by the old.",
+        mistakes={
+            "The proposed reading goes on top, and this one is worse. Did you swap both ways?": 1,
+            "The ratio is upside down, and a probability cannot pass 1.": (
+                before.prod() / after.prod()
+            ),
+            "You divided two logs. Subtract them, and take the exponential.": (
+                np.log(after).sum() / np.log(before).sum()
+            ),
+            "You added the table's entries. Multiply them, or add their logs.": (
+                after.sum() / before.sum()
+            ),
+            "A pair that was never seen scores 1 in the toy table, not 0.": 0,
+            **{
+                f"You scored '{half}'. A swap works both ways: A becomes E, and E becomes A.": (
+                    _toy_entries(half).prod() / before.prod()
+                )
+                for half in one_way
+            },
+        },
+    )
+
+
+swap_chance = PartsCheck(
+    [
+        _swap(
+            "fed bad",
+            "fad bed",
+            "Nearly every factor cancels. One unseen pair makes the swap unlikely, not impossible.",
         ),
-        "You divided two logs. Subtract them, and take the exponential.": (
-            np.log(_FAD_BED).sum() / np.log(_FED_BAD).sum()
+        _swap(
+            "fed cad",
+            "fad ced",
+            "Nearly every factor cancels, and each half of the swap brings an unseen pair.",
+            one_way=["fad cad", "fed ced"],
         ),
-        "You added the table's entries. Multiply them, or add their logs.": (
-            _FAD_BED.sum() / _FED_BAD.sum()
-        ),
-        "A pair that was never seen scores 1 in the toy table, not 0.": 0,
-    },
+    ]
 )
 
 diagnoses = ValueCheck(
     expected=["search", "model", "model"],
     praise="More steps could rescue only the first. The others need a better model or a clue.",
-    advice='Give three words, each "search" or "model". Does any wrong key beat the true one?',
+    advice='Each day is "search" or "model". Does any wrong key beat the true one?',
     mistakes={
         "These scores are negative: the higher is the one nearer to 0.": [
             "model",
@@ -46,13 +78,15 @@ diagnoses = ValueCheck(
             "search",
         ],
     },
+    labels={"day": ["Monday", "Tuesday", "Wednesday"]},
 )
 
 
 def _wheel(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    size = int(rng.integers(4, 8))
-    table = np.log(rng.dirichlet(np.full(size, 200.0), size))
-    return rng.integers(size, size=rng.choice([6, 900])), table
+    size = int(rng.integers(3, 7))
+    table = np.log(rng.dirichlet(np.full(size, 10.0), size)).round(2)
+    symbols = rng.integers(size, size=rng.integers(2, 8))
+    return np.tile(symbols, 1000) if rng.random() < 0.1 else symbols, table
 
 
 def _scores(symbols: np.ndarray, table: np.ndarray, direction: int = -1) -> np.ndarray:
@@ -66,7 +100,7 @@ def _normalized(weights: np.ndarray) -> np.ndarray:
 
 wheel_posterior = FunctionCheck(
     reference=lambda symbols, table: softmax(_scores(symbols, table)),
-    case=_wheel,
+    cases=drawn(_wheel, 40),
     praise="With so few keys, the sum in Bayes' rule is easy, and no sampler is needed.",
     mistakes={
         "The sender added the shift, so subtract it to read the message.": (
@@ -122,10 +156,10 @@ _CONFESSION = simplify(
 CHALLENGE = substitute(_CONFESSION, "".join(LETTERS[(7 * i + 10) % 26] for i in range(26)))
 FIGURES = tuple("* ".join(" ".join(word) for word in CHALLENGE.split()).split())
 
-_confession = ValueCheck(
+confession = ValueCheck(
     expected=_CONFESSION,
     praise="Case closed. Bring a spade.",
-    advice="Give the whole message as a string. A flagged figure is a letter and then a space.",
+    advice="Read it as English. A flagged figure is a letter and then a space.",
     mistakes={
         "Every letter is right, but you threw the flags away. What do they mark?": (
             _CONFESSION.replace(" ", "")
@@ -133,8 +167,3 @@ _confession = ValueCheck(
         "The words are divided properly. Now crack the substitution.": CHALLENGE,
     },
 )
-
-
-def confession(answer: Any) -> Verdict:
-    """Case and punctuation do not matter."""
-    return _confession(simplify(answer) if isinstance(answer, str) else answer)

@@ -1,8 +1,8 @@
 """Checks for lesson 06, independence networks."""
 
-from itertools import combinations
+from collections.abc import Iterator, Sequence
+from itertools import combinations, permutations, product
 
-import networkx as nx
 import numpy as np
 
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
@@ -85,10 +85,7 @@ def _links(arrows: _Arrows) -> set[frozenset[str]]:
 
 
 def _colliders(arrows: _Arrows) -> set[tuple[frozenset[str], str]]:
-    graph = nx.DiGraph(arrows)
-    return {
-        (frozenset(pair), child) for child in graph for pair in combinations(graph.pred[child], 2)
-    }
+    return {(frozenset([a, b]), c) for (a, c), (b, d) in combinations(arrows, 2) if c == d}
 
 
 def _unmarried(arrows: _Arrows) -> set[tuple[frozenset[str], str]]:
@@ -99,25 +96,44 @@ def _moral_links(arrows: _Arrows) -> set[frozenset[str]]:
     return _links(arrows) | {pair for pair, _ in _colliders(arrows)}
 
 
-# Each pair tells the right rule from one of the wrong ones.
-_RIVALS = (
-    ("ab bc cd", "ba bc cd"),
-    ("ab cb bd", "ab bc bd"),
-    ("ab ac bc cd", "ba ca cb cd"),
-    ("ab cb bd", "ab cb ac bd"),
-    ("ab bc cd", "ab ac ad"),
-)
+def _dags(names: str) -> list[_Arrows]:
+    """Every DAG in which each name has an arrow, since a list of arrows can show no other."""
+    found = {
+        tuple(sorted(arrows))
+        for order in permutations(names)
+        for count in range(2, 7)
+        for arrows in combinations(combinations(order, 2), count)
+        if set().union(*arrows) == set(names)
+    }
+    return [list(arrows) for arrows in sorted(found)]
 
 
-def _rivals(rng: np.random.Generator) -> tuple[_Arrows, ...]:
-    pair = _RIVALS[rng.integers(len(_RIVALS))]
-    name = dict(zip("abcd", rng.permutation(list("wxyz")).tolist(), strict=True))
-    return tuple([(name[a], name[b]) for a, b in map(list, arrows.split())] for arrows in pair)
+def _renamed(arrows: _Arrows, names: Sequence[str]) -> _Arrows:
+    name = dict(zip("abcd", names, strict=True))
+    return sorted((name[parent], name[child]) for parent, child in arrows)
+
+
+def _rivals() -> Iterator[tuple[_Arrows, ...]]:
+    """Every pair on three variables. On four, every pair with the same links or one arrow apart.
+
+    Of those on four, the first graph takes each shape once, which keeps brute force quick.
+    """
+    rng = np.random.default_rng(0)
+    pairs, four = list(product(_dags("abc"), repeat=2)), _dags("abcd")
+    for one in four:
+        if all(one <= _renamed(one, names) for names in permutations("abcd")):
+            links = _links(one)
+            pairs += [
+                (one, two) for two in four if _links(two) == links or len({*one} ^ {*two}) == 1
+            ]
+    for pair in pairs:
+        names = rng.permutation(list("wxyz")).tolist()
+        yield tuple(sorted(_renamed(arrows, names), key=lambda _: rng.random()) for arrows in pair)
 
 
 same_model = FunctionCheck(
     reference=lambda one, two: _links(one) == _links(two) and _unmarried(one) == _unmarried(two),
-    case=_rivals,
+    cases=_rivals,
     praise="Data on these variables alone could never choose between two such graphs.",
     mistakes={
         "The same links are not enough: a chain and a collider have the same links.": (
@@ -134,6 +150,15 @@ same_model = FunctionCheck(
         ),
         "The same moral graph is not enough: moralizing loses independences.": (
             lambda one, two: _moral_links(one) == _moral_links(two)
+        ),
+        "The same links and moral graph are not enough: a marriage does not say which child "
+        "caused it.": (
+            lambda one, two: _links(one) == _links(two) and _moral_links(one) == _moral_links(two)
+        ),
+        "As many colliders is not enough. They must be the same ones.": (
+            lambda one, two: (
+                _links(one) == _links(two) and len(_unmarried(one)) == len(_unmarried(two))
+            )
         ),
     },
 )

@@ -8,6 +8,7 @@ from math import prod
 import networkx as nx
 import numpy as np
 
+from course_utils.exercises.cases import drawn
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 from course_utils.networks import Triangulation, triangulate
 
@@ -35,14 +36,15 @@ farm = ValueCheck(
             [_FIELDS * _WEATHER * _CROP] * 2
         ),
     },
-    tolerance=0,
+    labels={"order": ["weather first", "weather last"]},
 )
 
 _Links = Sequence[tuple[str, str]]
 
 
 def _village(rng: np.random.Generator) -> tuple[_Links, list[str]]:
-    links = [pair for pair in combinations("ABCDEFG", 2) if rng.random() < 0.45]
+    pairs = list(combinations(rng.permutation(list("ABCDEFG"[: rng.integers(3, 8)])).tolist(), 2))
+    links = [pairs[0], *(pair for pair in pairs[1:] if rng.random() < 0.45)]
     return links, rng.permutation(sorted(nx.Graph(links))).tolist()
 
 
@@ -68,7 +70,7 @@ def _eliminated(links: _Links, order: list[str]) -> Triangulation:
 
 count_fill_ins = FunctionCheck(
     reference=lambda links, order: len(_eliminated(links, order).fill_ins),
-    case=_village,
+    cases=drawn(_village, 100),
     praise="Min-fill makes this count for every node that is left, and takes the smallest.",
     mistakes={
         "Add each new link to the graph. It changes who is a neighbour later on.": (
@@ -93,8 +95,10 @@ _Edges = Sequence[tuple[int, int]]
 
 def _committees(rng: np.random.Generator) -> tuple[_Committees, _Edges]:
     people = ["Ada", "Ben", "Cy", "Di", "Ed"]
-    edges = [(int(rng.integers(i)), i) for i in range(1, 6)]
-    return [sorted(rng.choice(people, 3, replace=False).tolist()) for _ in range(6)], edges
+    numbers = rng.permutation(rng.integers(2, 8)).tolist()
+    edges = [(numbers[rng.integers(i)], numbers[i]) for i in range(1, len(numbers))]
+    seats = rng.integers(1, 5, size=len(numbers))
+    return [sorted(rng.choice(people, n, replace=False).tolist()) for n in seats], edges
 
 
 def _those_who(
@@ -113,11 +117,9 @@ def _those_who(
     return find
 
 
-_cut_off = _those_who(lambda part, _: not nx.is_connected(part))
-
 cut_off = FunctionCheck(
-    reference=_cut_off,
-    case=_committees,
+    reference=_those_who(lambda part, _: not nx.is_connected(part)),
+    cases=drawn(_committees, 100),
     praise="The tree has the running intersection property just when your set is empty.",
     mistakes={
         "Those are the people whose committees are connected. Return the others.": (
@@ -128,9 +130,6 @@ cut_off = FunctionCheck(
         ),
         "One neighbour each is not enough: two pairs of committees can still be apart.": (
             _those_who(lambda part, _: len(part) > 1 and nx.number_of_isolates(part) > 0)
-        ),
-        "Those are the right people. Return them as a set.": (
-            lambda committees, edges: sorted(_cut_off(committees, edges))
         ),
     },
 )
@@ -155,9 +154,16 @@ def _best_fan(sizes: list[int]) -> int:
     return min(s[0] * sum(map(prod, nx.utils.pairwise(s[1:]))) for s in turns)
 
 
+def _necklaces() -> list[tuple[list[int]]]:
+    """Few are long, so that trying every order stays quick."""
+    rng = np.random.default_rng(0)
+    lengths = np.repeat([3, 4, 5, 6, 7], [2, 6, 20, 16, 3])
+    return [(rng.choice([2, 3, 4, 5, 6, 8, 10, 20], n).tolist(),) for n in lengths]
+
+
 cheapest_ring = FunctionCheck(
     reference=_cheapest_ring,
-    case=lambda rng: (rng.choice([2, 3, 4, 6, 10, 20], rng.integers(5, 8)).tolist(),),
+    cases=_necklaces,
     praise="On a ring, the best of all n! orders can be found in about n³ steps.",
     mistakes={
         "That is the paper's greedy rule. The cheapest move now may cost more later.": _by_rule,

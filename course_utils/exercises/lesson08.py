@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from course_utils.exercises.cases import chances, drawn
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 from course_utils.networks import JunctionTree, burglary, dpin, enumerate_joint
 
@@ -65,14 +66,14 @@ _Findings = dict[str, str]
 
 
 def _grapevine(rng: np.random.Generator) -> tuple[JunctionTree, _Findings, _Findings]:
-    names = ["ann", "bob", "cat", "dev", "eve"]
-    tables = {names[0]: rng.dirichlet([3, 3])}
-    for teller, hearer in pairwise(names):
-        kept = rng.uniform(0.6, 0.95, size=2)
-        tables[f"{hearer} | {teller}"] = np.array([[kept[0], 1 - kept[0]], [1 - kept[1], kept[1]]])
-    first, second, seen = rng.choice(["yes", "no"], size=3).tolist()
+    names = ["ann", "bob", "cat", "dev", "eve"][: rng.integers(3, 6)]
+    tables = {names[0]: chances(rng, 2)}
+    tables |= {f"{hearer} | {teller}": chances(rng, 2, 2) for teller, hearer in pairwise(names)}
+    known = rng.permutation(names)[: rng.integers(2, len(names) + 1)].tolist()
+    findings = [(name, str(rng.choice(["yes", "no"]))) for name in known]
+    cut = rng.integers(1, len(findings))
     tree = JunctionTree(dpin(tables, states=["yes", "no"]))
-    return tree, {"ann": first, "dev": second}, {"eve": seen}
+    return tree, dict(findings[:cut]), dict(findings[cut:])
 
 
 def _chance(tree: JunctionTree, findings: _Findings) -> float:
@@ -97,7 +98,7 @@ def _ratio_of_logs(tree: JunctionTree, question: _Findings, evidence: _Findings)
 
 chance_of_all = FunctionCheck(
     reference=_together,
-    case=_grapevine,
+    cases=drawn(_grapevine, 30),
     praise="Two propagations answer a question about any variables, however far apart.",
     mistakes={
         "You multiplied marginals, but the variables are not independent given the evidence.": (
@@ -115,12 +116,12 @@ chance_of_all = FunctionCheck(
 
 def _bunting(rng: np.random.Generator) -> tuple[list[np.ndarray]]:
     """Max-marginals of neighbouring flags, from few enough weights that ties are common."""
-    joint = np.ones(rng.integers(2, 4, size=5))
+    joint = np.ones(rng.integers(2, 4, size=rng.integers(2, 7)))
     for i in range(joint.ndim - 1):
         shape = joint.shape[i : i + 2]
         weights = rng.integers(1, 3, size=shape) * (1 - np.eye(shape[0], shape[1]))
         joint = joint * weights.reshape(shape + (1,) * (joint.ndim - i - 2))
-    others = [np.delete(range(joint.ndim), [i, i + 1]) for i in range(joint.ndim - 1)]
+    others = [np.delete(np.arange(joint.ndim), [i, i + 1]) for i in range(joint.ndim - 1)]
     return ([joint.max(axis=tuple(axes)) for axes in others],)
 
 
@@ -142,7 +143,7 @@ def _each_table_alone(tables: Sequence[np.ndarray]) -> list[int]:
 
 trace_back = FunctionCheck(
     reference=_trace_back,
-    case=_bunting,
+    cases=drawn(_bunting, 100),
     praise="Each choice respects the last, so a tie is never broken both ways.",
     mistakes={
         "Each flag chose alone, so ties were broken both ways. "

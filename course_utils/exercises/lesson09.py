@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from course_utils import hmm
+from course_utils.exercises.cases import drawn, small_hmm
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 
 Array = np.ndarray
@@ -35,8 +36,8 @@ owl = ValueCheck(
 
 
 def _case(rng: np.random.Generator) -> tuple[hmm.HMM, Array]:
-    model = hmm.HMM.random(int(rng.integers(2, 5)), 5, rng)
-    return model, model.sample(int(rng.integers(3, 7)), rng).observations
+    model = small_hmm(rng)
+    return model, model.sample(int(rng.integers(2, 7)), rng).observations
 
 
 def _next_symbol(model: hmm.HMM, observations: Array) -> Array:
@@ -45,7 +46,7 @@ def _next_symbol(model: hmm.HMM, observations: Array) -> Array:
 
 next_symbol = FunctionCheck(
     _next_symbol,
-    _case,
+    drawn(_case, 40),
     praise="The last filtered belief holds all that the past can say about the future.",
     mistakes={
         "The state moves before it emits again. Apply the transitions first.": (
@@ -76,7 +77,7 @@ def _never(model: hmm.HMM, observations: Array) -> float:
 
 never_in_zero = FunctionCheck(
     _never,
-    _case,
+    drawn(_case, 40),
     praise="One forward pass has summed over exactly the paths that keep out of state 0.",
     mistakes={
         "You multiplied the steps' posteriors, but the steps are not independent.": (
@@ -102,7 +103,7 @@ def _changes_if_independent(model: hmm.HMM, observations: Array) -> float:
 
 expected_changes = FunctionCheck(
     _changes,
-    _case,
+    drawn(_case, 40),
     praise="You have counted transitions that nobody saw. Lesson 13 learns a model that way.",
     mistakes={
         "Neighbouring states are dependent: their joint is not the product of their posteriors.": (

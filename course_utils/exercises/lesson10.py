@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from course_utils.exercises.cases import chances, drawn
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 
 Array = np.ndarray
@@ -40,8 +41,8 @@ boiler = ValueCheck(
 def _chain(rng: np.random.Generator) -> tuple[Array, Array, Array]:
     """A start, a transition table, and a row of likelihoods for each step."""
     m, steps = rng.integers(2, 5), rng.integers(4, 7)
-    likelihoods = rng.uniform(0.1, 0.9, size=(steps, m))
-    return rng.dirichlet(np.ones(m)), rng.dirichlet(np.ones(m), size=m), likelihoods
+    likelihoods = rng.uniform(0.1, 0.9, size=(steps, m)).round(1)
+    return chances(rng, m), chances(rng, m, m), likelihoods
 
 
 def _backward(A: Array, likelihoods: Array, shrink: Callable[..., Array] = np.sum) -> Array:
@@ -57,7 +58,7 @@ def _updates(A: Array, likelihoods: Array) -> Array:
 
 leftward_updates = FunctionCheck(
     reference=_updates,
-    case=lambda rng: _chain(rng)[1:],
+    cases=drawn(lambda rng: _chain(rng)[1:], 40),
     praise="An update factor is the likelihood of whatever lies on the sender's side.",
     mistakes={
         "That is beta, which suits the first tree. Here reading i is on the sender's side too.": (
@@ -87,7 +88,7 @@ def _best_through(start: Array, A: Array, likelihoods: Array) -> Array:
 
 best_through = FunctionCheck(
     reference=_best_through,
-    case=_chain,
+    cases=drawn(_chain, 40),
     praise="You have derived a trellis algorithm from the tree. Every row has the same maximum.",
     mistakes={
         "That is delta, which stops at step i. The rest of the path counts too.": _delta,

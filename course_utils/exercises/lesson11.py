@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from scipy.special import rel_entr
 
+from course_utils.exercises.cases import drawn
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 
 
@@ -37,6 +38,7 @@ bakery = ValueCheck(
             np.outer(_LOAVES, _SHOPS) / 200
         ),
     },
+    labels={"loaf": ["rye", "white"], "place": ["shop", "market"]},
 )
 
 _SINGLES, _PAIRS = 2 + 3 + 1, 2 * 3 + 3 * 1
@@ -64,7 +66,7 @@ bird_count = ValueCheck(
 
 def _orchard(rng: np.random.Generator) -> tuple[float, float, float]:
     sprayed, sound = rng.uniform(0.15, 0.85, size=2).round(2).tolist()
-    return sprayed, sound, round(rng.uniform(1.5, 9), 1)
+    return sprayed, sound, float(rng.choice([0.2, 0.5, 1, 1.5, 3, 4.5, 9]))
 
 
 def _both(first: float, second: float, ratio: float, sweeps: int = 300) -> float:
@@ -74,7 +76,7 @@ def _both(first: float, second: float, ratio: float, sweeps: int = 300) -> float
 
 sprayed_and_sound = FunctionCheck(
     reference=_both,
-    case=_orchard,
+    cases=drawn(_orchard, 24),
     praise="The start supplies the odds ratio, and the targets supply the margins.",
     mistakes={
         "That is independence. A flat start has an odds ratio of 1, and keeps it.": (
@@ -96,23 +98,29 @@ sprayed_and_sound = FunctionCheck(
 
 
 def _ferry_trips(rng: np.random.Generator) -> tuple[np.ndarray]:
-    islands = int(rng.integers(4, 7))
-    return (rng.integers(5, 60, size=(islands, islands)) * (1 - np.eye(islands, dtype=int)),)
+    islands = int(rng.integers(3, 7))
+    trips = rng.integers(5, 60, size=(islands, islands)) * (1 - np.eye(islands, dtype=int))
+    if islands > 4:
+        trips[0, -1] = 0  # a crossing that is possible, but that nobody made
+    return (trips,)
 
 
-def _misfit(trips: np.ndarray, diagonal: float = 0, sweeps: int = 300) -> float:
-    start = 1 - (1 - diagonal) * np.eye(len(trips))
+def _misfit(trips: np.ndarray, start: np.ndarray | None = None, sweeps: int = 300) -> float:
+    start = 1 - np.eye(len(trips)) if start is None else start
     fitted = _rake(start, trips.sum(axis=1), trips.sum(axis=0), sweeps)
     return float(2 * rel_entr(trips, fitted).sum())
 
 
 island_misfit = FunctionCheck(
     reference=_misfit,
-    case=_ferry_trips,
+    cases=drawn(_ferry_trips, 20),
     praise="A zero in the start stays zero, so the model never sends anyone to their own island.",
     mistakes={
         "Your model expects trips from an island to itself. Start with zeros on the diagonal.": (
-            lambda trips: _misfit(trips, diagonal=1)
+            lambda trips: _misfit(trips, np.ones(trips.shape))
+        ),
+        "Only the diagonal is impossible. A crossing that nobody made still starts at 1.": (
+            lambda trips: _misfit(trips, np.sign(trips))
         ),
         "That is half of G². Remember the 2.": lambda trips: _misfit(trips) / 2,
         "With zeros in the start, one sweep is not enough.": lambda trips: _misfit(trips, sweeps=1),

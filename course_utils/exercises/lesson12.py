@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from course_utils.exercises.cases import chances, drawn
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 from course_utils.sequence_models import shared_output
 
@@ -37,7 +38,7 @@ meter = ValueCheck(
         ],
         "The two are swapped. Give the structured model's first.": [_PRODUCT, _STRUCTURED],
     },
-    tolerance=1e-9,
+    labels={"model": ["structured", "product"]},
 )
 
 _DRIP = shared_output(2, 2, 2).with_tables(
@@ -71,8 +72,9 @@ _Case = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 def _two_machines(rng: np.random.Generator) -> _Case:
     m = rng.integers(2, 5)
-    first, second = rng.dirichlet(np.ones(m), size=(2, m))
-    return rng.random((m, m)), first, second, rng.random((m, m))
+    first, second = chances(rng, 2, m, m)
+    alpha, likelihood = rng.uniform(0.01, 1, (2, m, m)).round(2)
+    return alpha, first, second, likelihood
 
 
 def _step(subscripts: str) -> Callable[..., np.ndarray]:
@@ -81,7 +83,7 @@ def _step(subscripts: str) -> Callable[..., np.ndarray]:
 
 forward_step = FunctionCheck(
     reference=_step("ab,ac,bd,cd->cd"),
-    case=_two_machines,
+    cases=drawn(_two_machines, 30),
     praise="Moving one chain at a time is what the cliques of three were doing.",
     mistakes={
         "The first chain moves backwards. The row is the state you leave: transpose it.": (
@@ -104,8 +106,10 @@ _Lags = dict[int, np.ndarray]
 
 
 def _smudged_line(rng: np.random.Generator) -> tuple[_Lags, list[int]]:
-    lags = [0, *rng.choice([1, 2, 3], size=rng.integers(1, 3), replace=False).tolist()]
-    return {lag: rng.uniform(0.5, 3, (3, 4)) for lag in lags}, rng.integers(4, size=6).tolist()
+    lags = [0, *rng.choice([1, 2, 3], size=rng.integers(4), replace=False).tolist()]
+    m, marks = rng.integers(2, 5, size=2)
+    tables = {lag: rng.uniform(0.5, 3, (m, marks)).round(1) for lag in sorted(lags)}
+    return tables, rng.integers(marks, size=max(lags) + rng.integers(2, 5)).tolist()
 
 
 def _weights(tables: _Lags, outputs: list[int], ahead: int = 1, wrap: bool = False) -> np.ndarray:
@@ -124,7 +128,7 @@ def _lag_0_alone(tables: _Lags, outputs: list[int]) -> np.ndarray:
 
 state_weights = FunctionCheck(
     reference=_weights,
-    case=_smudged_line,
+    cases=drawn(_smudged_line),
     praise="With the outputs fixed, any set of lags folds into one weight for each state.",
     mistakes={
         "You looked back. A state touches the output that comes lag steps after it.": (

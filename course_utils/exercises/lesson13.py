@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from course_utils import hmm
+from course_utils.exercises.cases import chances, drawn, small_hmm
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 
 _OLD = 0.2 * 0.9 / (0.2 * 0.9 + 0.8 * 0.3)  # p(old | failed) under the starting tables
@@ -27,8 +28,9 @@ _Nights = Sequence[np.ndarray]
 
 
 def _badger(rng: np.random.Generator) -> tuple[hmm.HMM, list[np.ndarray]]:
-    model = hmm.HMM.random(int(rng.integers(2, 4)), 4, rng)
-    return model, [model.sample(int(n), rng).observations for n in rng.integers(5, 12, size=3)]
+    model = small_hmm(rng)
+    lengths = rng.integers(2, 9, size=rng.integers(1, 5))
+    return model, [model.sample(int(n), rng).observations for n in lengths]
 
 
 def _rows(counts: np.ndarray) -> np.ndarray:
@@ -51,7 +53,7 @@ def _joint_with_the_nights(model: hmm.HMM, nights: _Nights) -> np.ndarray:
 
 new_transition = FunctionCheck(
     reference=lambda model, nights: hmm.baum_welch(model, nights, 1).model.transition,
-    case=_badger,
+    cases=drawn(_badger, 30),
     praise="Pool first and divide last: that is all that tying asks.",
     mistakes={
         "Those are the expected counts. Divide each row by its total.": _moves,
@@ -74,7 +76,7 @@ new_transition = FunctionCheck(
 
 
 def _donors(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    return rng.dirichlet([4, 4, 4]), rng.integers(5, 200, size=4)
+    return chances(rng, 3), rng.integers(5, 200, size=4)
 
 
 def _genes(shares: np.ndarray, people: np.ndarray, ways: float = 2) -> np.ndarray:
@@ -85,7 +87,7 @@ def _genes(shares: np.ndarray, people: np.ndarray, ways: float = 2) -> np.ndarra
 
 gene_step = FunctionCheck(
     reference=lambda shares, people: _genes(shares, people) / (2 * people.sum()),
-    case=_donors,
+    cases=drawn(_donors, 30),
     praise="Geneticists were counting genes this way two decades before EM had its name.",
     mistakes={
         "Those are the expected counts. Divide by the number of genes.": _genes,

@@ -1,10 +1,13 @@
 """Checks for lesson 14, choosing a model."""
 
 from collections.abc import Callable
+from itertools import product
+from typing import Any
 
 import numpy as np
 
 from course_utils import learning
+from course_utils.exercises.cases import drawn
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 
 _SWEETS = np.exp(learning.dirichlet_evidence([3, 1, 0]))
@@ -53,7 +56,7 @@ bats = ValueCheck(
 
 
 def _seances(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    hits, misses = rng.integers(1, 12, size=(2, rng.integers(3, 7)))
+    hits, misses = rng.integers(1, 12, size=(2, rng.integers(2, 7)))
     return hits, misses
 
 
@@ -70,7 +73,7 @@ def _one_guess_out(hits: np.ndarray, misses: np.ndarray) -> float:
 
 mediums = FunctionCheck(
     reference=_held_out,
-    case=_seances,
+    cases=drawn(_seances),
     praise="No medium had a say in her own forecast.",
     mistakes={
         "Each medium is in her own training data. Subtract her counts first.": (
@@ -94,8 +97,20 @@ def _log_book(rng: np.random.Generator) -> tuple[list[int]]:
     return ((rng.random(len(rates)) < rates).astype(int).tolist(),)
 
 
+def _log_books() -> list[tuple[Any, ...]]:
+    """Every log of two to five nights, and some longer ones, unless two models tie for best."""
+    short = [(list(nights),) for n in range(2, 6) for nights in product([0, 1], repeat=n)]
+    books = short + drawn(_log_book, 12)()
+    return [book for book in books if np.diff(np.sort(_scores(*book)))[-1] > 1e-9]
+
+
 def _evidence(nights: list[int]) -> float:
     return learning.dirichlet_evidence([nights.count(0), nights.count(1)])
+
+
+def _scores(nights: list[int], score_before: bool = True) -> list[float]:
+    changes = range(len(nights))
+    return [score_before * _evidence(nights[:c]) + _evidence(nights[c:]) for c in changes]
 
 
 def _forecaster(
@@ -105,7 +120,7 @@ def _forecaster(
 ) -> Callable[[list[int]], float]:
     def forecast(nights: list[int]) -> float:
         changes = range(first, len(nights))
-        scores = [score_before * _evidence(nights[:c]) + _evidence(nights[c:]) for c in changes]
+        scores = _scores(nights, score_before)[first:]
         chances = [(sum(nights[c:]) + 1) / (len(nights[c:]) + 2) for c in changes]
         return float(np.average(chances, weights=weigh(scores)))
 
@@ -114,7 +129,7 @@ def _forecaster(
 
 lighthouse = FunctionCheck(
     reference=_forecaster(),
-    case=_log_book,
+    cases=_log_books,
     praise="You forecast well without ever deciding when the keeper changed.",
     mistakes={
         "That is the best model's forecast. Average over them all.": _forecaster(

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 
+from course_utils.exercises.cases import chances, drawn
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 
 # For C, F and G in the middle bar: the move in from C, the note D, and the move out to C.
@@ -50,8 +51,8 @@ def _without(fits: np.ndarray, state: int) -> np.ndarray:
 
 
 def _song(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-    m, length = int(rng.integers(3, 5)), int(rng.integers(3, 6))
-    start, transition = rng.dirichlet(np.ones(m)), rng.dirichlet(np.ones(m), size=m)
+    m, length = int(rng.integers(2, 5)), int(rng.integers(2, 6))
+    start, transition = chances(rng, m), chances(rng, m, m)
     return start, transition, rng.uniform(0.1, 1, (length, m)).round(2), int(rng.integers(m))
 
 
@@ -62,7 +63,7 @@ def _avoids(start: np.ndarray, transition: np.ndarray, fits: np.ndarray, chord: 
 
 chance_without = FunctionCheck(
     reference=_avoids,
-    case=_song,
+    cases=drawn(_song, 40),
     praise="A question about the whole path took just two forward passes.",
     mistakes={
         "That is the joint probability with the melody. Divide by p(melody).": (
@@ -86,7 +87,7 @@ chance_without = FunctionCheck(
 
 
 def _tour(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    towns, nights = int(rng.integers(3, 5)), int(rng.integers(3, 6))
+    towns, nights = int(rng.integers(2, 5)), int(rng.integers(2, 6))
     return rng.uniform(0, 3, (nights, towns)).round(2), rng.uniform(0, 3, (towns, towns)).round(2)
 
 
@@ -106,7 +107,7 @@ def _log_totals(fares: np.ndarray) -> np.ndarray:
 
 log_z = FunctionCheck(
     reference=_log_z,
-    case=_tour,
+    cases=drawn(_tour, 40),
     praise="With Z, any table of costs is a distribution that you can sample and query.",
     mistakes={
         "An even start divides every route by the number of towns. Give that back.": (

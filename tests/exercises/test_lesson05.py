@@ -22,6 +22,27 @@ def test_the_swap_from_the_toy_text():
     assert says(check.swap_chance(log(prod(new)) / log(prod(old))), "two logs")
 
 
+def test_the_second_swap_tells_one_way_from_both():
+    counts = Counter(pairwise("deaf dad fed beef bad feed cab fee"))
+
+    def verdict(swaps):
+        def score(text):
+            return prod(10 * counts[p] or 1 for p in pairwise(text))
+
+        texts = ("fed bad", "fed cad")
+        table = str.maketrans(swaps)
+        return check.swap_chance(*(min(1, score(t.translate(table)) / score(t)) for t in texts))
+
+    assert verdict({"a": "e", "e": "a"}).status == "correct"
+    assert says(verdict({"e": "a"}), "both ways")
+    assert says(verdict({"a": "e"}), "both ways")
+
+
+def test_one_wrong_letter_of_the_confession_is_named():
+    answer = check.confession.expected.replace("flags", "flogs")
+    assert says(check.confession(answer), "the entry [word 12] ('flogs')")
+
+
 def test_slips_with_the_notebook():
     assert says(check.diagnoses(["search", "model", "search"]), "Wednesday")
     assert says(check.diagnoses(["model", "search", "search"]), "negative")

@@ -79,7 +79,7 @@ def test_slips_with_the_committees(broken, words):
 
 def test_the_committees_by_the_definition():
     assert check.cut_off(club(gap)).status == "correct"
-    assert says(check.cut_off(lambda *case: sorted(club(gap)(*case))), "as a set")
+    assert check.cut_off(lambda *case: sorted(club(gap)(*case))).status == "correct"
 
 
 def necklace(sizes, order):

@@ -59,7 +59,7 @@ def test_the_two_machines_by_the_product_chain():
 
 def test_the_smudged_line_output_by_output():
     def by_outputs(tables, outputs, guarded=True):
-        w = np.ones((len(outputs), 3))
+        w = np.ones((len(outputs), len(tables[0])))
         for (i, mark), (lag, table) in product(enumerate(outputs), tables.items()):
             if i >= lag or not guarded:
                 w[i - lag] *= table[:, mark]
