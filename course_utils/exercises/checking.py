@@ -115,7 +115,8 @@ class PartsCheck:
                 return Verdict("not yet", f"{said}Part {number} is still blank.")
             verdict = part(answer)
             if verdict.status != "correct":
-                return Verdict("not yet", f"{said}Part {number}: {verdict.message}")
+                which = f"{said}Part {number}: " if len(answers) > 1 else ""
+                return Verdict("not yet", which + verdict.message)
             said += f"Part {number} is right. "
         return verdict
 

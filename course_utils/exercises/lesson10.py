@@ -40,7 +40,7 @@ boiler = ValueCheck(
 
 def _chain(rng: np.random.Generator) -> tuple[Array, Array, Array]:
     """A start, a transition table, and a row of likelihoods for each step."""
-    m, steps = rng.integers(2, 5), rng.integers(4, 7)
+    m, steps = int(rng.integers(2, 5)), rng.integers(4, 7)
     likelihoods = rng.uniform(0.1, 0.9, size=(steps, m)).round(1)
     return chances(rng, m), chances(rng, m, m), likelihoods
 

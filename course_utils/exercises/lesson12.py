@@ -71,7 +71,7 @@ _Case = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
 def _two_machines(rng: np.random.Generator) -> _Case:
-    m = rng.integers(2, 5)
+    m = int(rng.integers(2, 5))
     first, second = chances(rng, 2, m, m)
     alpha, likelihood = rng.uniform(0.01, 1, (2, m, m)).round(2)
     return alpha, first, second, likelihood

@@ -28,6 +28,7 @@ from course_utils.exercises import (
     lesson15,
 )
 from course_utils.networks import triangulate
+from tests.exercises.test_every_check import FUNCTIONS
 
 
 def shares(weights, axis=-1):
@@ -280,3 +281,8 @@ def test_a_near_miss_is_refused_for_its_answers(check, near_miss):
     verdict = check(lambda *case: near_miss(check.reference, *case))
     assert verdict.status == "not yet"
     assert not verdict.message.startswith(("This call raised", "Only the form"))
+
+
+def test_every_function_check_has_near_misses():
+    tried = {f"{lesson.__name__.split('.')[-1]}.{name}.1" for lesson, name in NEAR_MISSES}
+    assert tried == set(FUNCTIONS)
