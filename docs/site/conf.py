@@ -1,6 +1,7 @@
 """Sphinx settings for scripts/build_site.py."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 project = html_title = "Chains and Trees"
@@ -27,6 +28,8 @@ python_use_unqualified_type_names = True
 html_theme = "sphinx_book_theme"
 html_static_path = ["static"]
 html_css_files = ["course.css"]
+html_js_files = ["scroll_cues.js"]
+html_search_scorer = str(Path(__file__).with_name("search.js"))
 html_show_copyright = False
 html_context = {"default_mode": "light"}
 html_theme_options = {"footer_content_items": [], "navbar_persistent": [], "show_toc_level": 1}
@@ -40,5 +43,23 @@ def plain_docstring(app: Any, what: str, name: str, thing: Any, _: Any, lines: l
     ]
 
 
+def typeset_excerpts(app: Any, page: str, template: str, context: dict[str, Any], _: Any) -> None:
+    """Load MathJax on the search page, whose formulas arrive later."""
+    if page == "search":
+        context["has_maths_elements"] = True
+
+
+def reword_panels(app: Any, page: str, template: str, context: dict[str, Any], _: Any) -> None:
+    """Nothing runs on the site, so a panel's picture does not ask to be run."""
+    note = (
+        r"\1<em>This is a picture of a control panel. The controls need "
+        '<a href="../docs/installing.html">JupyterLab or Binder</a>.</em></p>'
+    )
+    if page.startswith("notebooks/"):
+        context["body"] = re.sub(r'(<p class="course-asleep">).*?</p>', note, context["body"])
+
+
 def setup(app: Any) -> None:
     app.connect("autodoc-process-docstring", plain_docstring)
+    app.connect("html-page-context", typeset_excerpts, priority=0)
+    app.connect("html-page-context", reword_panels)

@@ -1,7 +1,9 @@
 """The site that `make site` built, served on loopback, at desktop and phone widths."""
 
+import re
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import groupby
 from threading import Thread
 
 import pytest
@@ -30,6 +32,11 @@ FAULTS = """async () => {
     "spilt solution": all("details").filter((fold) => fold.children.length < 2),
   };
 }"""
+
+EVERY_CUT_FORMULA_HAS_A_CUE = """() => [...document.querySelectorAll("mjx-container > svg")].every(
+  (formula) => formula.closest(".course-scrolls, table")
+    || formula.getBoundingClientRect().right
+      <= formula.closest("p, div").getBoundingClientRect().right + 3)"""
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -73,11 +80,44 @@ def test_a_page_renders_and_fits(page, site, name):
     for width in (1400, 375):
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.evaluate("document.querySelectorAll('article details').forEach((d) => { d.open = true })")
+    page.wait_for_function(EVERY_CUT_FORMULA_HAS_A_CUE)
 
 
 def test_search_finds_a_lesson(page, site):
     page.goto(f"{site}search.html?q=Susanna")
     expect(page.locator("#search-results a", has_text="Markov music").first).to_be_visible()
+
+
+def test_search_puts_lessons_first_and_typesets_its_excerpts(page, site):
+    page.goto(f"{site}search.html?q=Viterbi")
+    expect(page.locator(".search-summary")).to_contain_text("Search finished")
+    results = page.locator("#search-results li")
+    links = results.locator("> a").evaluate_all("all => all.map((a) => a.getAttribute('href'))")
+    folders = [folder for folder, _ in groupby(link.split("/")[0] for link in links)]
+    assert folders[0] == "notebooks" and folders[-1] == "api"
+    assert folders.count("notebooks") == folders.count("api") == 1
+    expect(results.filter(has_not=page.locator(".context, > span"))).to_have_count(0)
+    expect(results.locator("mjx-container").first).to_be_visible()
+    expect(results.filter(has_text=re.compile(r"[\\$]"))).to_have_count(0)
+
+
+def test_a_formula_says_that_it_scrolls_only_when_it_does(page, site):
+    page.goto(f"{site}notebooks/09_hidden_markov_models.html")
+    cued = page.locator("div.math.course-scrolls")
+    page.set_viewport_size({"width": 375, "height": 800})
+    expect(cued.first).to_be_visible()
+    assert "Scroll" in cued.first.evaluate("box => getComputedStyle(box, '::after').content")
+    page.set_viewport_size({"width": 1400, "height": 800})
+    expect(cued).to_have_count(0)
+
+
+def test_a_panel_says_where_its_controls_work(page, site):
+    page.goto(f"{site}notebooks/03_markov_music.html")
+    notes = page.locator(".course-asleep")
+    expect(notes.filter(has_text="Run All")).to_have_count(0)
+    notes.first.get_by_role("link", name="JupyterLab or Binder").click()
+    expect(page).to_have_url(f"{site}docs/installing.html")
 
 
 def test_a_solution_unfolds_and_a_tune_can_play(page, site):
