@@ -13,6 +13,8 @@ _LAST_GOOD = "Below, faded, is the last result that worked."
 class Screen(widgets.VBox):
     """`view` is the last view that was drawn, and `notice` says what is amiss, if anything."""
 
+    children: tuple[widgets.Widget, ...]
+
     def __init__(self) -> None:
         self.view: View | None = None
         self.notice, self.body = widgets.HTML(), widgets.HTML()
@@ -24,6 +26,10 @@ class Screen(widgets.VBox):
     def value(self) -> str:
         """All the HTML on show."""
         return str(self.notice.value + self.body.value)
+
+    def attach(self, widget: widgets.Widget) -> None:
+        """Add a live part of the result, such as a player, which fades with the view."""
+        self.children = (*self.children, widget)
 
     def show(self, draw: Callable[[], View | None]) -> View:
         """Show what `draw` returns, or keep the view if that is None. Returns what is on show.
@@ -64,4 +70,5 @@ class Screen(widgets.VBox):
     def _announce(self, notice: View | None, faded: bool = False) -> None:
         self.notice.value = f'<div role="status">{notice.html}</div>' if notice else ""
         self.notice.layout.display = None if notice else "none"
-        (self.body.add_class if faded else self.body.remove_class)("course-outdated")
+        for part in self.children[1:]:
+            (part.add_class if faded else part.remove_class)("course-outdated")

@@ -88,3 +88,19 @@ def stack(*views: View) -> Markup:
 def compact(view: View) -> Markup:
     """With closer lines. A widget's own are so tall that tables would not fit on a slide."""
     return Markup(f'<div style="line-height:1.2">{view.html}</div>', view.alt)
+
+
+def beside(*views: View, last_share: int = 1) -> Markup:
+    """Several views in columns, which wrap on a narrow page. The last may be wider."""
+    html = "".join(
+        f'<div style="flex:{share} 1 {220 * share}px;min-width:0">{view.html}</div>'
+        for view, share in zip(views, [1] * (len(views) - 1) + [last_share], strict=True)
+    )
+    style = "display:flex;flex-wrap:wrap;gap:8px 20px"
+    return Markup(f'<div style="{style}">{html}</div>', "\n".join(view.alt for view in views))
+
+
+def scrolling(view: View, height: int) -> Markup:
+    """In a box of at most so many pixels, which the keyboard can scroll too."""
+    style = f"max-height:{height}px;overflow:auto;line-height:1.4"
+    return Markup(f'<div tabindex="0" style="{style}">{view.html}</div>', view.alt)
