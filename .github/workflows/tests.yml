@@ -49,3 +49,8 @@ jobs:
       - run: make test test-browser
       - run: make disturb
         if: ${{ !cancelled() }}
+      - name: Download a real book from Project Gutenberg
+        if: ${{ !cancelled() }}
+        run: .venv/bin/python -m pytest tests/cipher/test_books.py -k real_download
+        env:
+          COURSE_TEST_DOWNLOAD: "1"

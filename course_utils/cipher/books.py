@@ -22,23 +22,30 @@ MOST_BYTES = 20_000_000
 class BookUnavailable(InputError):
     """The book is not on this machine, and could not be fetched."""
 
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]  # Jupyter shows this alone: no line of code is at fault
+
 
 def read_book(path: str | PathLike[str]) -> str:
     """A UTF-8 text file, less any Project Gutenberg header and licence."""
-    content, path = files.read(path, MOST_BYTES), Path(path)
+    return parse_book(files.read(path, MOST_BYTES), Path(path).name)
+
+
+def parse_book(content: bytes, name: str) -> str:
+    """As `read_book`, for the bytes of a file called `name`."""
     try:
         text = TextIOWrapper(BytesIO(content), "utf-8-sig").read()
     except UnicodeDecodeError:
-        raise InputError(f"{path.name} is not UTF-8 text. Save it with that encoding.") from None
+        raise InputError(f"{name} is not UTF-8 text. Save it with that encoding.") from None
     if "\0" in text:
-        raise InputError(f"{path.name} is not UTF-8 text. Save it with that encoding.")
+        raise InputError(f"{name} is not UTF-8 text. Save it with that encoding.")
     if not text.strip():
-        raise InputError(f"{path.name} is empty.")
+        raise InputError(f"{name} is empty.")
     _, *book = _START.split(text, maxsplit=1)
     if not book:
         return text.strip()
     if not _END.search(book[0]):
-        raise InputError(f"{path.name} is cut off: it has Gutenberg's START line but no END line.")
+        raise InputError(f"{name} is cut off: it has Gutenberg's START line but no END line.")
     return _OLDER_END.split(_END.split(book[0])[0])[0].strip()
 
 
@@ -58,7 +65,16 @@ def load_book(number: int = HOUND_OF_THE_BASKERVILLES, download: bool = True) ->
     try:
         return read_book(pooch.retrieve(address, None, name, cache, downloader=_download_whole))
     except (OSError, ValueError) as error:
-        raise BookUnavailable(f"The download failed ({error}). {advice}") from error
+        raise BookUnavailable(f"The download failed: {_cause(error)}. {advice}") from None
+
+
+def _cause(error: Exception) -> str:
+    """In a few words. The network library's own text runs to several lines of its internals."""
+    if isinstance(error, ValueError):
+        return "what arrived is not a whole book"
+    if (reply := getattr(error, "response", None)) is not None:
+        return f"the server answered {reply.status_code}"
+    return getattr(error, "strerror", None) or "the connection could not be made, or was lost"
 
 
 def _download_whole(address: str, scratch_file: str, owner: object, **_: object) -> None:
@@ -68,4 +84,4 @@ def _download_whole(address: str, scratch_file: str, owner: object, **_: object)
     pooch.HTTPDownloader(timeout=30)(address, scratch_file, owner)
     text = Path(scratch_file).read_text(encoding="utf-8-sig")
     if not (_START.search(text) and _END.search(text)):
-        raise InputError("what arrived is not a whole book")
+        raise InputError("The START or END line is missing.")
