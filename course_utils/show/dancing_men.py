@@ -15,7 +15,7 @@ from course_utils.cipher import LETTERS, simplify
 from course_utils.errors import InputError
 from course_utils.show.controls import Panel, explore, switch
 from course_utils.show.figures import BLUE, INK, RED, literal, new_figure, picture, xy
-from course_utils.show.views import Picture, View, message
+from course_utils.show.views import Picture, View
 
 MOST_TYPED = 120
 _COLOURS = 24
@@ -166,7 +166,7 @@ def typewriter(text: str) -> Panel:
     def draw(text: str, letters: bool) -> View:
         simple = simplify(text)
         if not 0 < len(simple) <= MOST_TYPED:
-            return message(f"Type from 1 to {MOST_TYPED} characters, with letters from a to z.")
+            raise InputError(f"Type from 1 to {MOST_TYPED} characters, with letters from a to z.")
         return dance("Your message, danced", simple, letters=letters, columns=24)
 
     box = widgets.Text(text, description="Message", layout={"width": "500px", "max_width": "95%"})

@@ -25,17 +25,41 @@ def test_without_the_hound_the_panel_says_how_to_get_it(library):
     library.go.click()
     assert "cipher.load_book()" in library.screen.value
     assert "COURSE_BOOKS" in library.screen.value
-    assert library.player.layout.display == "none"
+    assert "course-refusal" in library.screen.notice.value
 
 
 def test_a_passage_of_the_hound_is_cracked_and_played(library, tmp_path):
     (tmp_path / "pg2852.txt").write_text(f"Chapter one. {NOTE}")
-    library.phrase.value = "The whole"
-    assert f"0% wrong: {NOTE}" in library.press().alt
+    library.phrase.enter("The whole")
+    assert f"0% wrong: {NOTE}" in library.screen.view.alt
     library.player.step.value = panels.ATTACK_STEPS
     assert "Step 4,000" in library.player.screen.value
-    library.phrase.value = "penguin"
-    assert "not in this book" in library.press().alt
+    library.phrase.enter("penguin")
+    assert "not in this book" in library.screen.notice.value
+    assert NOTE in library.screen.body.value
+    assert "course-outdated" in library.player._dom_classes
+
+
+def test_another_try_is_another_attack_and_new_input_fades_the_player():
+    desk = panels.Library(MYSTERY)
+    desk.go.click()
+    first = desk.player.screen.value
+    desk.again.click()
+    assert "Try 2" in desk.screen.value and desk.player.screen.value != first
+    desk.length.value = 64
+    assert "out of date" in desk.screen.value and "course-outdated" in desk.player._dom_classes
+    desk.go.click()
+    assert "Try 1" in desk.screen.value and "course-outdated" not in desk.player._dom_classes
+
+
+def test_the_watched_attack_usually_succeeds_at_the_default_length():
+    length, cracked = panels.Library(MYSTERY).length.value, 0
+    for seed in range(12):
+        truth = panels.passage(MYSTERY, length, seed / 11, "", True)
+        secret = cipher.encipher(truth, rng=1000 + seed)
+        reading = cipher.substitute(secret, panels.best_attack(secret, seed).best_state)
+        cracked += cipher.error_rate(reading, truth) <= 0.05
+    assert cracked >= 9
 
 
 @pytest.mark.parametrize("fraction", [0, 0.5, 1])
@@ -108,3 +132,24 @@ def test_the_inbox_says_when_runs_do_not_agree(monkeypatch):
 
 def test_pasted_markup_stays_text():
     assert "&lt;1&gt;" in panels.inbox(f"<1> {NOTE}").still.html
+
+
+def test_enter_solves_and_a_bad_guess_keeps_the_picture():
+    truth = " ".join(story.MESSAGES).lower()
+    desk = panels.consultation(cipher.encipher(truth, 0), truth, "8=elsie").widget
+    first = desk.screen.view
+    desk.guesses.enter("8=else")
+    assert "5 figures" in desk.screen.notice.value and desk.screen.view is first
+    desk.guesses.enter("8=elsie, 15=g??")
+    assert desk.screen.notice.value == "" and desk.screen.view.alt != first.alt
+
+
+def test_the_inbox_opens_files_and_holds_to_its_limit():
+    desk, secret = panels.Inbox(""), cipher.encipher(NOTE, 0)
+    desk.file.upload.choose("secret.txt", secret.encode("utf-8-sig"))
+    assert desk.text.value == secret and desk.screen.notice.value == ""
+    desk.file.upload.choose("long.txt", b"a" * 100_001)
+    assert "limit of 100 kB" in desk.screen.notice.value and desk.text.value == secret
+    desk.text.enter("a" * 100_001)
+    assert "limit of 100,000 characters" in desk.screen.notice.value
+    assert NOTE in desk.screen.body.value
