@@ -8,11 +8,8 @@ from matplotlib.axes import Axes
 
 from course_utils.networks import ImpossibleEvidence, JunctionTree
 from course_utils.networks.evidence import Evidence
-from course_utils.numerics import best_first
 from course_utils.show.figures import BLUE, GREY, INK, ORANGE, literal, new_figure, picture
-from course_utils.show.views import Picture, View, message
-
-MOST_BARS = 8
+from course_utils.show.views import Picture, View, refusal
 
 
 def diagnosis(tree: JunctionTree, findings: Evidence) -> View:
@@ -21,7 +18,7 @@ def diagnosis(tree: JunctionTree, findings: Evidence) -> View:
     try:
         beliefs = tree.propagate(evidence)
     except ImpossibleEvidence as error:
-        return message(str(error))
+        return refusal(str(error))
     names = tree.network.variables
     before, after = ([b.marginal(n)["yes"] for n in names] for b in (tree.propagate(), beliefs))
     margins = {"left": 0.11, "right": 0.91, "top": 0.9, "bottom": 0.14}
@@ -31,21 +28,6 @@ def diagnosis(tree: JunctionTree, findings: Evidence) -> View:
     axes.set(title=title, xlabel="probability of yes (black mark: before any finding)")
     listed = ", ".join(f"{name} {p:.3f}" for name, p in zip(names, after, strict=True))
     return picture(figure, f"{title}. Bars for the chance of yes: {listed}.")
-
-
-def posterior(variable: str, before: Mapping[Any, float], after: Mapping[Any, float]) -> Picture:
-    """One variable's states, in order. Of a long list, only the likeliest are drawn."""
-    likeliest = best_first(list(after.values()))[:MOST_BARS]
-    states = [state for i, state in enumerate(after) if i in likeliest]
-    margins = {"left": 0.27, "right": 0.91, "top": 0.87, "bottom": 0.21}
-    figure, axes = new_figure(size=(9, 2.8), margins=margins)
-    _bars(axes, states, [before[s] for s in states], [after[s] for s in states], BLUE)
-    title = f"Belief about {_clip(variable)}"
-    if len(states) < len(after):
-        title += f": top {len(states)} of {len(after):,} states"
-    axes.set(title=literal(title), xlabel="probability (black mark: before any finding)")
-    listed = ", ".join(f"{state} {after[state]:.3f}" for state in states)
-    return picture(figure, f"{title}. Bars for its states: {listed}.")
 
 
 def explanations(title: str, chances: Mapping[str, float]) -> Picture:

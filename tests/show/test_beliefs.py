@@ -28,13 +28,6 @@ def test_impossible_findings_get_a_message():
     assert "impossible" in show.diagnosis(TREE, {"tub": "yes", "either": "no"}).alt
 
 
-def test_a_long_list_of_states_keeps_the_likeliest_in_order():
-    after = {f"s{i}": i / 190 for i in range(20)}
-    view = show.posterior("$\\frac{$", dict.fromkeys(after, 0.05), after)
-    assert bars(view) == pytest.approx({f"s{i}": i / 190 for i in range(12, 20)})
-    assert "top 8 of 20" in view.alt
-
-
 def test_explanations_draw_their_chances():
     chances = {"a, b": 0.5, "none": 0.2}
     assert bars(show.explanations("Title", chances)) == chances
