@@ -7,8 +7,11 @@ from io import StringIO
 
 import pandas as pd
 
+from course_utils._support import files
 from course_utils.errors import InputError
 from course_utils.spreadsheet_layout import Lines, find_separator, is_units, title_lines
+
+MOST_BYTES, MOST_COLUMNS = 10_000_000, 1000
 
 _EMPTY_FORMULA = "#N/A"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .xls files begin
@@ -22,6 +25,7 @@ def parse_csv(content: bytes) -> pd.DataFrame:
 
     `attrs["skipped"]` has a sentence for a title above the names, and for units under them.
     """
+    files.check_size("The file", len(content), MOST_BYTES)
     text = _decode(content)
     hint, text = _HINT.match(text), _HINT.sub("", text)
     separator = hint[1] if hint else find_separator(text)
@@ -76,6 +80,11 @@ def _split(text: str, separator: str) -> Lines:
 
 def _check_rows(names: list[str], first: int, lines: Lines) -> None:
     named = [name for name in names if name]
+    if len(named) > MOST_COLUMNS:
+        raise InputError(
+            f"Line {first} names {len(named):,} columns, past the limit of {MOST_COLUMNS:,}. "
+            "Put each case in a row, and delete the columns that you do not need."
+        )
     if twice := [name for name, times in Counter(named).items() if times > 1]:
         raise InputError(f"Line {first} should name the columns, but has {twice[0]!r} twice.")
     width = max(i for i, name in enumerate(names) if name) + 1

@@ -152,3 +152,16 @@ def test_a_label_that_is_spelt_like_a_unit():
 def test_a_refusal_names_the_cause(content, cause):
     with pytest.raises(ValueError, match=cause):
         parse_csv(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "limit"),
+    [
+        (b"a\n" * 5_000_001, "10 MB"),
+        (b",".join(b"c%d" % i for i in range(1001)) + b"\n" + b"x," * 1000 + b"x", "1,000"),
+    ],
+    ids=["bytes", "columns"],
+)
+def test_a_file_past_a_limit_is_refused(content, limit):
+    with pytest.raises(ValueError, match=f"past the limit of {limit}"):
+        parse_csv(content)

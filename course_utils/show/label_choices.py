@@ -1,5 +1,6 @@
 """Menus that ask the reader about labels that could be read in two ways."""
 
+from collections.abc import Callable
 from typing import Any
 
 import ipywidgets as widgets
@@ -21,8 +22,10 @@ _GAP, _LABEL = "is missing", "is a label"
 class LabelChoices:
     """A menu for each doubt in a table. A column cannot be used until its doubts are settled."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_new_menu: Callable[[widgets.Dropdown], object]) -> None:
+        self._on_new_menu = on_new_menu
         self.widget = row()
+        self.widget.layout.max_height, self.widget.layout.overflow = "100px", "auto"
         self.menus: dict[tuple[str, tuple[Any, ...]], widgets.Dropdown] = {}
 
     def ask_about(self, columns: dict[str, pd.Series]) -> None:
@@ -63,4 +66,5 @@ class LabelChoices:
     def _ask(self, name: str, labels: list[Any], answers: list[str]) -> None:
         menu = choice(as_text(f"{name}: {', '.join(map(str, labels))}"), [_UNDECIDED, *answers])
         menu.description_allow_html = True
+        self._on_new_menu(menu)
         self.menus[name, tuple(labels)] = menu

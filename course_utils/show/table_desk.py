@@ -1,10 +1,14 @@
 """Controls with which the reader fits a network to a CSV file, and keeps it as BIF."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import cache
 from itertools import pairwise, product
 
 import ipywidgets as widgets
+import networkx as nx
+import numpy as np
 import pandas as pd
 
 from course_utils import learning
@@ -20,96 +24,102 @@ from course_utils.arguments import check_name
 from course_utils.errors import InputError
 from course_utils.fitting import Fit
 from course_utils.learning.cases import read_cases
-from course_utils.networks import DPIN, format_bif
+from course_utils.networks import DPIN, Factor, format_bif
 from course_utils.networks.network import split_names
-from course_utils.show import graphs
-from course_utils.show.controls import Panel, Screen, button, choice, row
-from course_utils.show.file_controls import download_link, reason, upload_box
+from course_utils.networks.separation import graph_of
+from course_utils.show.controls import choice, row
+from course_utils.show.desk import Desk, FileBox
 from course_utils.show.label_choices import MOST_STATES, LabelChoices
+from course_utils.show.network_sketch import sketch
 from course_utils.show.tables import tables
-from course_utils.show.views import Bundle, Markup, View, message, stack
-from course_utils.spreadsheets import parse_csv
+from course_utils.show.text_area import TextArea
+from course_utils.show.views import Markup, View, beside, download_link, message, scrolling, stack
+from course_utils.spreadsheets import MOST_BYTES, parse_csv
 
 MOST_PARAMETERS = 100_000  # the whole network travels inside the download link
 _MOST_DRAWN = 15
 _STATES_LISTED = 8
 _ITERATIONS, _RESTARTS = 500, 4
+_PRIORS = {
+    1: "none (plain counting)",
+    1.01: "add 0.01 to each count (Dirichlet α = 1.01)",
+    1.1: "add 0.1 to each count (Dirichlet α = 1.1)",
+    2: "add 1 to each count (Dirichlet α = 2)",
+}
+_REFIT = "Press Fit."
 
 
-class TableDesk:
-    """Upload a table, type arrows between its columns, and fit the network by EM.
+class TableDesk(Desk):
+    """Upload a table or type its path, type arrows between its columns, and fit the network by EM.
 
     `table` is the open table, and `fit` the last fit that succeeded, whose `model` is the network.
-    Whatever is refused leaves both as they were, and the reason appears under the controls.
+    Whatever is refused leaves both as they were.
     """
 
     def __init__(self, table: pd.DataFrame, name: str, arrows: str) -> None:
-        self.upload = upload_box("Upload a CSV file", ".csv,.tsv,.txt")
-        self.arrows = widgets.Textarea(
-            arrows, description="Arrows", placeholder="rain, hose -> wet", rows=3
+        super().__init__()
+        self.file = FileBox(
+            self,
+            lambda content, name: self._open(parse_csv(content), name),
+            label="Upload a CSV file",
+            suffixes=[".csv", ".tsv", ".txt"],
+            example="garden.csv",
+            most_bytes=MOST_BYTES,
         )
-        self.hidden = widgets.Text(description="Hidden", placeholder="kind = 2")
-        self.alpha = choice("Dirichlet prior", [2, 1.1, 1.01])
-        self.start = button("Fit", lambda: self._attempt(self._fit))
-        self.bar = widgets.IntProgress(layout={"visibility": "hidden"})
-        self.columns, self.status, self.screen = widgets.HTML(), widgets.HTML(), Screen()
-        self.choices = LabelChoices()
+        self.columns = widgets.HTML()
+        self.choices = LabelChoices(lambda menu: self.outdated_by(_REFIT, menu))
+        self.arrows = TextArea(
+            "Arrows", lambda: self.attempt(self._fit), arrows, rows=2, most_characters=100_000,
+            placeholder="rain, hose -> wet",
+        )  # fmt: skip
+        self.hidden = self.line("Hidden", self._fit, placeholder="kind = 2", width=220)
+        self.alpha = choice("Prior", {label: alpha for alpha, label in _PRIORS.items()}, 2)
+        self.start = self.button("Fit", self._fit)
+        self.bar = widgets.IntProgress(layout={"visibility": "hidden", "width": "120px"})
+        self.outdated_by(_REFIT, self.arrows, self.hidden, self.alpha)
+        self.children = [
+            self.file,
+            self.columns,
+            self.choices.widget,
+            self.arrows,
+            row(self.hidden, self.alpha, self.start, self.bar),
+            self.screen,
+        ]
         self._open(table, name)
-        self._fit()
-        self.widget = widgets.VBox(
-            [
-                row(self.upload, self.alpha, self.start, self.bar),
-                self.columns,
-                self.choices.widget,
-                row(self.arrows, self.hidden),
-                self.status,
-                self.screen,
-            ]
-        )
-        self.upload.observe(lambda _: self._attempt(self._open_upload), names="value")
+        first = self._fit()
+        self.attempt(lambda: first)
 
-    def _repr_mimebundle_(self, **_: object) -> Bundle:
-        return Panel(self.widget, self._still)._repr_mimebundle_()
-
-    def _attempt(self, action: Callable[[], str]) -> None:
-        self.status.value = message("Working...").html
-        try:
-            news = action()
-        except InputError as error:
-            news = f"{reason(error)}\n{self._name} is still open, and the last fit is still below."
-        finally:
-            self.bar.layout.visibility = "hidden"
-        self.status.value = message(news).html if news else ""
-
-    def _open_upload(self) -> str:
-        if not self.upload.value:
-            return ""
-        file = self.upload.value[0]
-        self._open(parse_csv(bytes(file["content"])), file["name"])
-        return f"Type the arrows for {self._name}, and press Fit. The last fit is still below."
+    def still(self) -> View:
+        """The fit without its download, which would swell the saved notebook."""
+        return self._still
 
     def _open(self, table: pd.DataFrame, name: str) -> None:
         columns = named_columns(table)
-        lines = [" ".join([f"{name}: {len(table):,} rows.", *table.attrs.get("skipped", [])])]
+        size = f"{name}: {len(table):,} rows of {len(columns):,} columns."
+        lines = [" ".join([size, *table.attrs.get("skipped", [])])]
         lines += [_describe(*pair) for pair in columns.items()]
         self.choices.ask_about(columns)
-        self.columns.value = _scrolling(message("\n".join(lines)), 110).html
+        self.columns.value = scrolling(message("\n".join(lines)), 100).html
         self.table, self._name = pd.DataFrame(columns), name
+        self.screen.outdate(f"Type the arrows for {name}, and press Fit.")
 
-    def _fit(self) -> str:
+    def _fit(self) -> View:
         hidden = parse_hidden(self.hidden.value, self.table.columns)
-        parents = parse_arrows(self.arrows.value, [*self.table.columns, *hidden])
+        parents = parse_arrows(self.arrows.read(), [*self.table.columns, *hidden])
         start, data = _prepare(self.table, parents, hidden, self.choices)
         gaps = (read_cases(data, start.states).codes == MISSING).any()
         restarts = _RESTARTS if hidden or gaps else 0  # complete data have only one summit
-        fit = learning.em(
-            start, data, _ITERATIONS, tolerance=1e-7, prior=self.alpha.value, restarts=restarts,
-            progress=self._advance,
-        )  # fmt: skip
-        link, still = _download(fit.model), _report(fit, self._name, data.columns)
-        self.screen.show(lambda: stack(link, still))
-        self.fit, self._still = fit, still
-        return ""
+        try:
+            fit = learning.em(
+                start, data, _ITERATIONS, tolerance=1e-7, prior=self.alpha.value,
+                restarts=restarts, progress=self._advance,
+            )  # fmt: skip
+        finally:
+            self.bar.layout.visibility = "hidden"
+        fit = replace(fit, model=_even_where_unseen(fit.model, data))
+        link = _download(fit.model)
+        self.fit, self._still = fit, _report(fit, self._name, self.alpha.value, data.columns)
+        return stack(self._still, link)
 
     def _advance(self, done: int, most: int) -> None:
         self.bar.max, self.bar.value = most, done
@@ -198,25 +208,40 @@ def _describe(name: str, column: pd.Series) -> str:
     return f"{name}: {listed}" + (f" (missing: {', '.join(gaps)})" if gaps else "")
 
 
-def _report(fit: Fit[DPIN], name: str, observed: Collection[str]) -> View:
+def _even_where_unseen(network: DPIN, data: pd.DataFrame) -> DPIN:
+    """Rows on which no case bears are made even. With no prior, EM leaves them as it drew them."""
+    graph, cases = graph_of(network), read_cases(data, network.states)
+    seen = pd.DataFrame(cases.codes != MISSING, columns=list(cases.variables))
+
+    @cache
+    def counts_among(kept: bytes) -> Mapping[str, np.ndarray]:
+        rows = np.frombuffer(kept, bool)[cases.source]
+        return learning.expected_counts(network, data[rows]) if rows.any() else {}
+
+    factors = []
+    for name, table in network.tables.items():
+        bearing = seen.filter([name, *nx.descendants(graph, name)]).any(axis=1).to_numpy(bool)
+        counts = counts_among(bearing.tobytes()).get(name, np.zeros(1))
+        informed = counts.sum(axis=-1, keepdims=True) > 0
+        even = 1 / len(network.states[name])
+        factors.append(Factor(table.states, np.where(informed, table.values, even)))
+    return DPIN(factors)
+
+
+def _report(fit: Fit[DPIN], name: str, alpha: float, observed: Collection[str]) -> View:
     network, ends = fit.model, [run.objectives[-1] for run in fit.runs]
     heading = f"{name}: log-likelihood {fit.log_likelihood:,.1f}, "
     heading += "converged." if fit.converged else f"not converged in {_ITERATIONS} iterations."
     if len(ends) > 1:
         agreeing = sum(end > max(ends) - 0.1 for end in ends)
         heading += f" {agreeing} of {len(ends)} starts came within 0.1 of the best."
-    views: list[View] = [message(heading)]
+    heading += f"\nPrior: {_PRIORS[alpha]}."
+    views: list[View] = [tables(network.tables, digits=2)]
     if len(network.variables) <= _MOST_DRAWN:
-        title = "The fitted network (columns are shaded)"
-        views.append(graphs.network(network, title=title, size=(8, 2.2), observed=list(observed)))
-    return stack(*views, _scrolling(tables(network.tables, digits=2), 170))
+        views.insert(0, sketch(network, observed))
+    return stack(message(heading), beside(*(scrolling(view, 230) for view in views), last_share=2))
 
 
 def _download(network: DPIN) -> Markup:
     text, content = "Download this network as BIF", format_bif(network).encode()
     return Markup(download_link(text, "fitted.bif", content, "text/plain"), text)
-
-
-def _scrolling(view: View, height: int) -> Markup:
-    style = f"max-height:{height}px;overflow:auto;line-height:1.4"
-    return Markup(f'<div tabindex="0" style="{style}">{view.html}</div>', view.alt)

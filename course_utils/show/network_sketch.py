@@ -1,0 +1,66 @@
+"""The arrows of a reader's network as SVG, so that the browser sets its names in any script."""
+
+from collections.abc import Collection
+from html import escape
+from unicodedata import east_asian_width
+
+import numpy as np
+
+from course_utils.networks import DPIN
+from course_utils.networks.separation import graph_of
+from course_utils.show.figures import INK
+from course_utils.show.graph_layout import layout
+from course_utils.show.graphs import SHADED
+from course_utils.show.views import Markup, image_tag
+
+_LETTER, _HEIGHT, _STOREY = 8.5, 26, 62  # in pixels
+_HEAD = (
+    '<marker id="head" refX="7" refY="3" markerWidth="7" markerHeight="6" orient="auto">'
+    f'<path d="M0 0L7 3L0 6z" fill="{INK}"/></marker>'
+)
+
+
+def sketch(network: DPIN, shaded: Collection[str]) -> Markup:
+    """Parents above their children."""
+    graph = graph_of(network)
+    widths = {name: 20 + _LETTER * _columns(name) for name in graph}
+    pitch = max(widths.values()) + 24
+    places = layout(graph)
+    points = np.array(list(places.values())) * [pitch, -_STOREY]
+    points += [pitch / 2 + _STOREY / 2, _HEIGHT] - points.min(axis=0)
+    centres = dict(zip(places, points, strict=True))
+    shapes = [_arrow(centres[tail], centres[head], pitch) for tail, head in graph.edges]
+    for name, (x, y) in centres.items():
+        shapes.append(
+            f'<rect x="{x - widths[name] / 2:.0f}" y="{y - _HEIGHT / 2:.0f}" '
+            f'width="{widths[name]:.0f}" height="{_HEIGHT}" rx="{_HEIGHT / 2}" stroke="{INK}" '
+            f'fill="{SHADED if name in shaded else "white"}"/>'
+            f'<text x="{x:.0f}" y="{y + 5:.0f}" fill="{INK}">{escape(_printable(name))}</text>'
+        )
+    width, height = points.max(axis=0) + np.array([pitch * 0.75, _HEIGHT])
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height:.0f}" '
+        f'viewBox="0 0 {width:.0f} {height:.0f}" font-family="monospace" font-size="14" '
+        f'text-anchor="middle" style="background:white">{_HEAD}{"".join(shapes)}</svg>'
+    )
+    arrows = "; ".join(f"{tail} to {head}" for tail, head in graph.edges) or "none"
+    alt = f"The fitted network, with its columns shaded. Arrows: {arrows}."
+    return Markup(image_tag(svg.encode(), "image/svg+xml", alt), alt)
+
+
+def _arrow(tail: np.ndarray, head: np.ndarray, pitch: float) -> str:
+    """One that passes a storey bends, or it could hide behind the nodes there."""
+    (x, y), (to_x, to_y) = tail + np.array([0, _HEIGHT / 2]), head - np.array([0, _HEIGHT / 2])
+    bend = 1.1 * pitch if to_y - y > _STOREY and abs(to_x - x) < pitch / 2 else 0
+    path = f"M{x:.0f} {y:.0f}Q{(x + to_x) / 2 + bend:.0f} {(y + to_y) / 2:.0f} "
+    path += f"{to_x + np.clip(x + bend - to_x, -8, 8):.0f} {to_y:.0f}"
+    ink = f'fill="none" stroke="{INK}" stroke-width="1.4"'
+    return f'<path d="{path}" {ink} marker-end="url(#head)"/>'
+
+
+def _columns(name: str) -> int:
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in name)
+
+
+def _printable(name: str) -> str:
+    return "".join(filter(str.isprintable, name))  # XML has no way to hold a control character
