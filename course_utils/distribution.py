@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from course_utils._support.html import frame_html
+from course_utils.arguments import check_name
 
 _SHOWN = 12
 
@@ -47,3 +48,32 @@ class Distribution(Mapping[Any, float]):
             cells.append((f"{len(self) - _SHOWN:,} more", "…"))
         states, probabilities = zip(*cells, strict=True)
         return pd.DataFrame([probabilities], ["probability"], list(states))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Marginals(Mapping[str, Distribution]):
+    """A read-only dictionary from variable to its marginal, whichever engine found them."""
+
+    _by_variable: Mapping[str, Distribution]
+
+    def marginal(self, variable: str) -> Distribution:
+        """One variable's probabilities. An unknown name is refused, with the choices."""
+        check_name(variable, self._by_variable)
+        return self._by_variable[variable]
+
+    def __getitem__(self, variable: str) -> Distribution:
+        return self._by_variable[variable]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_variable)
+
+    def __len__(self) -> int:
+        return len(self._by_variable)
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            f"{name}: "
+            + ", ".join(f"{state} {p:.4g}" for state, p in islice(row.items(), _SHOWN))
+            + ", …" * (len(row) > _SHOWN)
+            for name, row in self.items()
+        )

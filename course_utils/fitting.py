@@ -1,5 +1,6 @@
 """The outer loop that every kind of EM shares: iterate, watch the objective, and restart."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
@@ -15,8 +16,6 @@ from course_utils.randomness import Rng
 
 Model = TypeVar("Model")
 Progress = Callable[[int, int], object]  # given the iterations done and the most there can be
-# A model's log-likelihood, its log prior, and a function that finishes the step to the next model.
-Assessment = tuple[float, float, Callable[[], Model]]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -61,55 +60,94 @@ class Fit(Generic[Model]):
         return f"Fit with log-likelihood {self.log_likelihood:,.2f}, {status}"
 
 
+class Steps(ABC, Generic[Model]):
+    """What one kind of model brings to EM, for one set of data."""
+
+    @abstractmethod
+    def e_step(self, model: Model) -> tuple[Any, float]:
+        """The expected counts under the model, and its log-likelihood."""
+
+    @abstractmethod
+    def m_step(self, model: Model, counts: Any) -> Model:
+        """The model that best fits those counts."""
+
+    @abstractmethod
+    def log_prior(self, model: Model) -> float:
+        """Up to a constant."""
+
+    @abstractmethod
+    def randomized(self, model: Model, rng: np.random.Generator) -> Model:
+        """A model of the same structure to restart from."""
+
+    def log_likelihood(self, model: Model) -> float:
+        """For the last model, whose counts are not needed."""
+        return self.e_step(model)[1]
+
+    def collapsed(self, model: Model) -> tuple[Any, ...]:
+        """The states that have shrunk onto a few points."""
+        return ()
+
+
 def climb(
     model: Model,
-    assess: Callable[[Model], Assessment[Model]],
-    randomize: Callable[[np.random.Generator], Model],
-    *,
+    steps: Steps[Model],
     max_iterations: int,
     least_gain: float,
-    restarts: int,
-    rng: Rng,
-    trace: bool,
-    progress: Progress | None,
-    assess_last: Callable[[Model], Assessment[Model]] | None = None,
-    collapsed: Callable[[Model], tuple[Any, ...]] = lambda model: (),
+    watch: Callable[[Model], object],
 ) -> Fit[Model]:
-    """Run EM from `model` and from `restarts` random models, and keep the highest objective.
+    """One run of EM: an E step and an M step in turn, until the objective stops rising."""
+    log_likelihoods, objectives = [], []
+    for iteration in range(max_iterations + 1):
+        watch(model)
+        last = iteration == max_iterations
+        counts, log_likelihood = (
+            (None, steps.log_likelihood(model)) if last else steps.e_step(model)
+        )
+        log_likelihoods.append(log_likelihood)
+        objectives.append(log_likelihood + steps.log_prior(model))
+        converged = iteration > 0 and abs(objectives[-1] - objectives[-2]) < least_gain
+        if converged or last:
+            break
+        model = steps.m_step(model, counts)
+    histories = read_only(np.array(log_likelihoods)), read_only(np.array(objectives))
+    collapsed = steps.collapsed(model)
+    return Fit(model, *histories, bool(converged and not collapsed), collapsed=collapsed)
 
-    `assess_last` may be a quicker `assess`, for a model that there is no iteration left to improve.
-    A run with `collapsed` states owes its height to a spike, and wins only if all the runs do.
+
+def best_climb(
+    model: Model,
+    steps: Steps[Model],
+    max_iterations: int,
+    least_gain: float,
+    restarts: int = 0,
+    rng: Rng = 0,
+    trace: bool = False,
+    progress: Progress | None = None,
+) -> Fit[Model]:
+    """Climb from `model` and from `restarts` random models, and keep the highest objective.
+
+    A run with collapsed states owes its height to a spike, and wins only if all the runs do.
     """
     check_count("max_iterations", max_iterations)
     check_count("restarts", restarts)
     if not least_gain >= 0:
         raise InputError("The tolerance must be 0 or more.")
-    generator = np.random.default_rng(rng)
-    report = progress or (lambda done, most: None)
-    most = (restarts + 1) * max_iterations
-    runs = []
+    generator, most = np.random.default_rng(rng), (restarts + 1) * max_iterations
+    runs: list[Fit[Model]] = []
+    seen: list[Any] = []
+
+    def watch(current: Model) -> None:
+        if progress and len(seen) < max_iterations:
+            progress(len(runs) * max_iterations + len(seen), most)
+        seen.append(current if trace else None)
+
     for run in range(restarts + 1):
-        model = randomize(generator) if run else model
-        log_likelihoods, objectives, models = [], [], []
-        for iteration in range(max_iterations + 1):
-            last = iteration == max_iterations
-            log_likelihood, log_prior, improve = (
-                assess_last(model) if last and assess_last else assess(model)
-            )
-            log_likelihoods.append(log_likelihood)
-            objectives.append(log_likelihood + log_prior)
-            models += [model] if trace else []
-            converged = iteration > 0 and abs(objectives[-1] - objectives[-2]) < least_gain
-            if converged or last:
-                break
-            report(run * max_iterations + iteration, most)
-            model = improve()
-            del improve  # it holds arrays as large as the data, whose memory can now be reused
-        histories = read_only(np.array(log_likelihoods)), read_only(np.array(objectives))
-        shrunk = collapsed(model)
-        converged = bool(converged and not shrunk)
-        runs.append(Fit(model, *histories, converged, tuple(models), collapsed=shrunk))
-    report(most, most)
+        seen.clear()
+        start = steps.randomized(model, generator) if run else model
+        fit = climb(start, steps, max_iterations, least_gain, watch)
+        runs.append(replace(fit, models=tuple(seen) if trace else ()))
+    if progress:
+        progress(most, most)
     sound = [fit for fit in runs if not fit.collapsed] or runs
     # Two runs may reach one summit with their states in different orders.
     best = first_best([fit.objectives[-1] for fit in sound], logs=True)
@@ -118,10 +156,7 @@ def climb(
 
 def pseudo_counts(alpha: ArrayLike, start: np.ndarray) -> np.ndarray:
     """What a Dirichlet prior adds to the counts for MAP: alpha - 1. Zeros in `start` stay zeros."""
-    try:
-        alpha = np.asarray(alpha, dtype=float)
-    except (TypeError, ValueError):
-        raise InputError(f"A Dirichlet prior is a number or a table, not {alpha!r}.") from None
+    alpha = np.asarray(alpha, dtype=float)
     if not np.all((alpha >= 1) & (alpha < np.inf)):
         raise InputError("A Dirichlet prior needs alpha of 1 or more; below 1 it has no maximum.")
     if alpha.shape != start.shape[start.ndim - alpha.ndim :]:

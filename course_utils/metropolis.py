@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from math import exp, inf, isnan
 from numbers import Integral
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +16,7 @@ from course_utils.numerics import at_least
 from course_utils.randomness import Rng
 
 State = TypeVar("State")
+Propose = Callable[[Any, np.random.Generator], Any]
 
 MOST_STEPS = 10_000_000  # a trace keeps every step in memory
 
@@ -49,6 +51,40 @@ class Trace(Generic[State]):
         return f"Trace of {len(self.states):,} steps, {self.acceptance_rate:.1%} accepted"
 
 
+class Move(NamedTuple):
+    """What happened in one step, and where it left the chain. A score is a log target."""
+
+    proposal: Any
+    proposal_score: float
+    chance: float
+    draw: float
+    state: Any
+    score: float
+
+
+def step(
+    state: Any,
+    score: float,
+    log_target: Callable[[Any], float],
+    propose: Propose,
+    rng: np.random.Generator,
+    log_hastings_ratio: Callable[[Any, Any], float] | None = None,
+) -> Move:
+    """Propose x' from x, whose log target is `score`, and move with chance min(1, p(x') / p(x)).
+
+    For an uneven proposal, `log_hastings_ratio(x, x')` is log q(x | x') - log q(x' | x).
+    """
+    proposal = propose(state, rng)
+    new_score = log_target(proposal)
+    log_ratio = new_score - score
+    if log_hastings_ratio and new_score > -inf:
+        log_ratio += log_hastings_ratio(state, proposal)
+    chance, draw = exp(min(0.0, log_ratio)), rng.random()
+    if draw < chance:
+        state, score = proposal, new_score
+    return Move(proposal, new_score, chance, draw, state, score)
+
+
 def sample(
     log_target: Callable[[State], float],
     start: State,
@@ -69,44 +105,40 @@ def sample(
     if not isinstance(steps, Integral) or not 1 <= steps <= MOST_STEPS:
         raise InputError(f"steps must be an integer from 1 to {MOST_STEPS:,}, not {steps!r}.")
     generator = np.random.default_rng(rng)
-    state = best = start = _copy(start)
-    score = best_score = _checked(log_target(_copy(start)), "log_target", start)
+    # The caller's functions never see an object that the trace keeps.
+    target = partial(_checked, log_target, "log_target")
+    hastings = partial(_log_hastings_ratio, log_proposal) if log_proposal else None
+    proposer = partial(_checked_proposal, propose)
+    state = start = _copy(start)
+    score = first_score = target(start)
     if score == -inf:
         raise InputError(f"The target is 0 at the start, {start!r}. Start where it is positive.")
-
-    history = []
+    moves = []
     for _ in range(steps):
-        # The caller's functions never see an object that the trace keeps.
-        offered = propose(_copy(state), generator)
-        if offered is None:
-            raise InputError("propose returned None. It must return the proposed state.")
-        proposal = _copy(offered)
-        new_score = _checked(log_target(offered), "log_target", proposal)
-        if new_score > best_score and not at_least(best_score, new_score, logs=True):
-            best, best_score = proposal, new_score
+        moves.append(step(state, score, target, proposer, generator, hastings))
+        state, score = moves[-1].state, moves[-1].score
+    return _trace(start, first_score, moves)
 
-        log_ratio = new_score - score
-        if log_proposal is not None and new_score > -inf:
-            log_ratio += _log_hastings_ratio(log_proposal, state, proposal)
-        chance, draw = exp(min(0.0, log_ratio)), generator.random()
-        if draw < chance:
-            state, score = proposal, new_score
-        history.append((proposal, chance, draw, state, score))
 
-    proposals, chances, draws, states, scores = zip(*history, strict=True)
+def _trace(start: State, first_score: float, moves: list[Move]) -> Trace[State]:
+    proposals, offers, chances, draws, states, scores = map(list, zip(*moves, strict=True))
+    best, best_score = start, first_score
+    for proposal, offer in zip(proposals, offers, strict=True):
+        if offer > best_score and not at_least(best_score, offer, logs=True):
+            best, best_score = proposal, offer
     return Trace(
-        start=start,
-        proposals=list(proposals),
-        chances=np.array(chances),
-        draws=np.array(draws),
-        states=list(states),
-        log_targets=np.array(scores),
-        best_state=best,
-        best_log_target=best_score,
+        start,
+        proposals,
+        np.array(chances),
+        np.array(draws),
+        states,
+        np.array(scores),
+        best,
+        best_score,
     )
 
 
-def normal_step(size: ArrayLike) -> Callable[[Any, np.random.Generator], Any]:
+def normal_step(size: ArrayLike) -> Propose:
     """A symmetric proposal that adds independent normal noise to a number, or to each of several.
 
     `size` is the noise's standard deviation: one for all the coordinates, or one for each.
@@ -128,9 +160,16 @@ def normal_step(size: ArrayLike) -> Callable[[Any, np.random.Generator], Any]:
     return propose
 
 
+def _checked_proposal(propose: Propose, state: Any, rng: np.random.Generator) -> Any:
+    offered = propose(_copy(state), rng)
+    if offered is None:
+        raise InputError("propose returned None. It must return the proposed state.")
+    return _copy(offered)
+
+
 def _log_hastings_ratio(log_proposal: Callable[[Any, Any], float], old: Any, new: Any) -> float:
-    there = _checked(log_proposal(_copy(new), _copy(old)), "log_proposal", new, old)
-    back = _checked(log_proposal(_copy(old), _copy(new)), "log_proposal", old, new)
+    there = _checked(log_proposal, "log_proposal", new, old)
+    back = _checked(log_proposal, "log_proposal", old, new)
     if there == -inf:
         raise InputError(
             f"propose went from {old!r} to {new!r}, which log_proposal says is impossible. "
@@ -139,8 +178,9 @@ def _log_hastings_ratio(log_proposal: Callable[[Any, Any], float], old: Any, new
     return back - there
 
 
-def _checked(value: Any, function: str, *arguments: Any) -> float:
-    """The result of `function(*arguments)` as a float, if it can be the log of a weight."""
+def _checked(function: Callable[..., Any], name: str, *arguments: Any) -> float:
+    """`function(*arguments)` as a float, if it can be the log of a weight."""
+    value = function(*map(_copy, arguments))
     try:
         number = float(value)
     except (TypeError, ValueError):
@@ -150,7 +190,7 @@ def _checked(value: Any, function: str, *arguments: Any) -> float:
             return number
         shown = "NaN" if isnan(number) else "plus infinity"
     raise InputError(
-        f"{function}({', '.join(map(repr, arguments))}) returned {shown}. "
+        f"{name}({', '.join(map(repr, arguments))}) returned {shown}. "
         "It must return one finite number, or minus infinity for something impossible."
     )
 

@@ -5,15 +5,27 @@ from numpy.testing import assert_allclose
 from course_utils import fitting
 
 
-def halve(x):
-    """A model is a number, whose objective -|x| halves at each step."""
-    return -abs(x) - 1, 1.0, lambda: x / 2
+class Halving(fitting.Steps):
+    """A model is a number, whose objective -|x| halves at each step. Tests replace its methods."""
+
+    def __init__(self, **methods):
+        vars(self).update(methods)
+
+    def e_step(self, x):
+        return x / 2, -abs(x) - 1
+
+    def m_step(self, x, counts):
+        return counts
+
+    def log_prior(self, x):
+        return 1.0
+
+    def randomized(self, x, rng):
+        return rng.uniform(1, 2)
 
 
-def climb(start=8.0, assess=halve, randomize=lambda rng: rng.uniform(1, 2), **options):
-    defaults = {"max_iterations": 10, "least_gain": 0.3, "restarts": 0, "rng": 0}
-    defaults |= {"trace": False, "progress": None}
-    return fitting.climb(start, assess, randomize, **defaults | options)
+def climb(start=8.0, steps=None, max_iterations=10, least_gain=0.3, **options):
+    return fitting.best_climb(start, steps or Halving(), max_iterations, least_gain, **options)
 
 
 def test_the_history_runs_from_the_first_model_to_the_last():
@@ -32,14 +44,12 @@ def test_running_out_of_iterations_is_not_convergence(allowed, used):
 
 
 def test_a_falling_objective_is_not_convergence():
-    assert not climb(assess=lambda x: (-x, 0.0, lambda: x + 1)).converged
+    assert not climb(steps=Halving(e_step=lambda x: (x + 1, -x))).converged
 
 
 def test_restarts_are_repeatable_and_the_highest_objective_wins():
-    def assess(x):
-        return -x, 2 * x, lambda: x
-
-    fit, again = (climb(0.0, assess, restarts=4) for _ in range(2))
+    steps = Halving(e_step=lambda x: (x, -x), log_prior=lambda x: 2 * x)
+    fit, again = (climb(0.0, steps, restarts=4) for _ in range(2))
     models = [run.model for run in fit.runs]
     assert (models[0], len(set(models)), fit.model) == (0, 5, max(models))
     assert again.model == fit.model
@@ -52,9 +62,18 @@ def test_progress_rises_from_nothing_to_everything():
     assert calls == sorted(set(calls))
 
 
-def test_the_quicker_assessment_is_only_for_a_model_that_cannot_be_improved():
-    fit = climb(max_iterations=2, assess_last=lambda x: (100.0, 0.0, None))
+def test_only_the_last_model_goes_without_an_e_step():
+    fit = climb(max_iterations=2, steps=Halving(log_likelihood=lambda x: 100.0))
     assert fit.log_likelihoods.tolist() == [-9, -5, 100]
+
+
+@pytest.mark.parametrize(("lead", "winner"), [(1e-11, "given"), (1e-5, "restart")])
+def test_a_restart_must_really_climb_higher(lead, winner):
+    steps = Halving(
+        e_step=lambda model: (model, -100 + lead * (model == "restart")),
+        randomized=lambda model, rng: "restart",
+    )
+    assert climb("given", steps, restarts=1).model == winner
 
 
 def test_converting_reaches_every_model():

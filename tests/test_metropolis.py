@@ -209,3 +209,13 @@ def test_normal_steps_are_independent_in_each_coordinate(size, spreads):
 def test_bad_step_sizes_are_refused(size):
     with pytest.raises(ValueError, match="step size"):
         metropolis.sample(flat, [0, 0], metropolis.normal_step(size), 1, rng=0)
+
+
+def test_a_step_that_proposes_from_the_target_is_always_taken():
+    """This is Gibbs sampling: the Hastings ratio cancels the target's."""
+    logs, rng = np.log([0.2, 0.5, 0.3]), np.random.default_rng(0)
+    for old, new in np.ndindex(3, 3):
+        move = metropolis.step(
+            old, logs[old], logs.item, lambda *_, new=new: new, rng, lambda x, y: logs[x] - logs[y]
+        )
+        assert (move.state, move.chance) == (new, pytest.approx(1))

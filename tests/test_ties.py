@@ -5,7 +5,7 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from course_utils import fitting, hmm, metropolis, networks, speech
+from course_utils import hmm, metropolis, networks, speech
 from course_utils.teaching.problems import make_problems
 from scripts import disturb_lessons
 
@@ -57,17 +57,6 @@ def test_the_most_probable_of_equals_is_always_the_same_one(monkeypatch, scale):
         network = networks.upin(dict.fromkeys(["a, b", "b, c", "c, d"], differ), states=[0, 1])
         found.add(tuple(networks.JunctionTree(network).most_probable().assignment.values()))
     assert found in ({(0, 1, 0, 1)}, {(1, 0, 1, 0)})
-
-
-@pytest.mark.parametrize(("lead", "winner"), [(1e-11, "given"), (1e-5, "restart")])
-def test_a_restart_must_really_climb_higher(lead, winner):
-    fit = fitting.climb(
-        "given",
-        lambda model: (-100 + lead * (model == "restart"), 0, lambda: model),
-        lambda _: "restart",
-        max_iterations=2, least_gain=1e-3, restarts=1, rng=0, trace=False, progress=None,
-    )  # fmt: skip
-    assert fit.model == winner
 
 
 def test_a_walk_on_a_plateau_keeps_its_first_best_state(disturbance):

@@ -49,10 +49,8 @@ class Walker:
     ) -> Walk:
         """One walk from `key`. A scout goes by short runs of letters alone."""
         run, words = (min(self.run, SCOUT_RUN), False) if scouting else (self.run, self.words)
-        table = self.model.letters(run, self.spaces)
-        return search.anneal(
-            message, key, free, temperatures, table, run, self.model.words, words, self.rng
-        )
+        english = search.English(self.model.letters(run, self.spaces), run, self.model.words, words)
+        return search.anneal(message, key, free, temperatures, english, self.rng)
 
     def scout(self, message: np.ndarray, partial: np.ndarray, cooling: np.ndarray) -> np.ndarray:
         """The best key of one quick walk, which fills in a partial key at random to begin."""

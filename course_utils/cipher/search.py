@@ -3,6 +3,8 @@
 They share a file because numba's cache does not notice a change in a function called from another.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
@@ -18,6 +20,17 @@ CUT_WORD = -4.5  # the log chance that the message starts or stops inside a word
 HOPELESS = 12.0  # a swap that loses this much on letters is not worth scoring on words
 LONGEST_CUT = 20  # letters in a word that is cut from unspaced text
 TIE = 1e-6  # scores that are closer than this differ only by rounding
+
+Scores = tuple[float, float]
+
+
+class English(NamedTuple):
+    """What a reading is scored by: a `table` of runs of letters, and perhaps `words` too."""
+
+    table: np.ndarray
+    run: int
+    words: Words
+    use_words: bool
 
 
 def ranked(scores: ArrayLike) -> np.ndarray:
@@ -128,16 +141,35 @@ def word_starts(text: np.ndarray, words: Words) -> np.ndarray:
     return starts
 
 
+@njit(cache=True, inline="always")
+def _score(text: np.ndarray, english: English, least: float, each: np.ndarray) -> Scores:
+    """The whole score, and its part for letters. If that is under `least`, words are not tried."""
+    letters = letter_score(text, english.table, english.run, each)
+    if not english.use_words:
+        return letters, letters
+    if letters < least:
+        return -np.inf, letters
+    if text[-1] == SPACE:
+        on_words = spaced_word_score(text, each, english.words)
+    else:
+        on_words = unspaced_word_score(text, each, english.words)
+    return WORD_WEIGHT * on_words + (1 - WORD_WEIGHT) * letters, letters
+
+
+@njit(cache=True, inline="always")
+def _look_up(table: np.ndarray, places: np.ndarray, out: np.ndarray) -> None:
+    """out[:] = table[places], without making a new array at every step."""
+    for i in range(len(places)):
+        out[i] = table[places[i]]
+
+
 @njit(cache=True)
 def anneal(
     message: np.ndarray,
     start: np.ndarray,
     free: np.ndarray,
     temperatures: np.ndarray,
-    table: np.ndarray,
-    run: int,
-    words: Words,
-    use_words: bool,
+    english: English,
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Metropolis on exp(score / temperature), for one step at each temperature.
@@ -149,26 +181,15 @@ def anneal(
     scores, keys = np.empty(len(temperatures)), np.empty((len(temperatures), len(key)), key.dtype)
     in_use = free[np.bincount(message, minlength=len(key))[free] > 0]
     moves, a, b = 0, 0, 0  # the first step swaps nothing, and so scores the start
-    current = current_letters = -np.inf
+    score = letters = -np.inf
     for temperature in temperatures:
         key[a], key[b] = key[b], key[a]
-        for i in range(len(message)):
-            text[i] = key[message[i]]
-        least_gain = temperature * np.log(1 - rng.random())
-        score = letters = letter_score(text, table, run, each)
-        if use_words:
-            if letters - current_letters < least_gain - HOPELESS:
-                on_words = -np.inf
-            elif text[-1] == SPACE:
-                on_words = spaced_word_score(text, each, words)
-            else:
-                on_words = unspaced_word_score(text, each, words)
-            score = WORD_WEIGHT * on_words + (1 - WORD_WEIGHT) * letters
-        if score - current >= least_gain:
-            current, current_letters = score, letters
-            scores[moves] = score
-            for s in range(len(key)):
-                keys[moves, s] = key[s]
+        _look_up(key, message, text)
+        least_gain = temperature * np.log(1 - rng.random())  # so p(accept) is exp(gain / T)
+        new_score, new_letters = _score(text, english, letters + least_gain - HOPELESS, each)
+        if new_score - score >= least_gain:
+            score, letters = new_score, new_letters
+            scores[moves], keys[moves] = score, key
             moves += 1
         else:
             key[a], key[b] = key[b], key[a]

@@ -13,11 +13,12 @@ from course_utils._support.labels import distinct
 from course_utils._support.tables import Labels, aligned, labels_on, numbers
 from course_utils.errors import InputError
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
-from course_utils.hmm.model import HiddenChain, draw_from_rows
+from course_utils.hmm.model import HiddenChain
 from course_utils.hmm.priors import NormalWishart, Prior, spread_of
 from course_utils.hmm.tables import checked
 from course_utils.hmm.trellis import Trellis
 from course_utils.numerics import log, read_only
+from course_utils.randomness import draw
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -102,7 +103,7 @@ class GaussianHMM(HiddenChain):
         return points
 
     def emit(self, path: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        source = (path, draw_from_rows(self.weights, path, rng))
+        source = (path, draw(self.weights, (path,), len(path), rng))
         noise = rng.standard_normal(self.means[source].shape)
         points = self.means[source] + np.matvec(self._roots[source], noise)
         return points[:, 0] if points.shape[1] == 1 else points

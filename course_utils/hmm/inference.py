@@ -80,7 +80,7 @@ class BestPath:
 
 def log_likelihood(model: HiddenChain, observations: Any) -> float:
     """log p(o_1..o_N): minus infinity for a sequence that the model cannot emit."""
-    return model.trellis(observations).log_likelihood(keep=False)
+    return model.trellis(observations).log_likelihood()
 
 
 def log_forward(model: HiddenChain, observations: Any) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Hidden Markov models, and the kind whose outputs are symbols."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
@@ -21,7 +20,7 @@ from course_utils.hmm.priors import Prior
 from course_utils.hmm.tables import chain_tables, checked, state_labels
 from course_utils.hmm.trellis import Trellis
 from course_utils.numerics import log
-from course_utils.randomness import Rng
+from course_utils.randomness import Rng, draw, pick
 
 
 class Sample(NamedTuple):
@@ -49,10 +48,10 @@ class HiddenChain:
     def sample(self, length: int, rng: Rng) -> Sample:
         check_count("The length", length, least=1)
         generator = np.random.default_rng(rng)
-        cumulative = _cumulative(np.vstack([self.transition, self.start]))
+        totals = np.vstack([self.transition, self.start]).cumsum(axis=1).tolist()
         path = [-1]  # the row of `start`
         for chance in generator.random(length).tolist():
-            path.append(bisect_right(cumulative[path[-1]], chance))
+            path.append(pick(totals[path[-1]], chance))
         numbers = np.array(path[1:])
         return Sample(labelled(self.states, numbers), self.emit(numbers, generator))
 
@@ -181,7 +180,7 @@ class HMM(HiddenChain):
         return np.where(codes == MISSING, M, codes)
 
     def emit(self, path: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return labelled(self.symbols, draw_from_rows(self.emission, path, rng))
+        return labelled(self.symbols, draw(self.emission, (path,), len(path), rng))
 
     def log_outputs(self, data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         # A missing symbol fits every state equally: its row is log 1.
@@ -215,14 +214,3 @@ class HMM(HiddenChain):
 
 def labelled(names: tuple[Any, ...], numbers: np.ndarray) -> np.ndarray:
     return pd.Index(names, tupleize_cols=False).to_numpy()[numbers]
-
-
-def draw_from_rows(table: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    cumulative = _cumulative(table)
-    chances = zip(rows.tolist(), rng.random(len(rows)).tolist(), strict=True)
-    return np.array([bisect_right(cumulative[row], chance) for row, chance in chances])
-
-
-def _cumulative(table: np.ndarray) -> list[list[float]]:
-    sums = table.cumsum(axis=1)
-    return list((sums / sums[:, -1:]).tolist())

@@ -1,186 +1,118 @@
-"""The compiled loops. They trust their input, which `Trellis` has checked.
+"""Lesson 09's forward, backward and Viterbi passes, compiled.
 
-With N steps and K states: `start` is (K,) and `transition` is (K, K). Step t's likelihoods are
-`table[rows[t]]`, so the steps that show one symbol share one row. `begins[t]` marks the first
-step of a sequence. Results are written into the last arguments, which are (N, K) or (N,).
-The `log_` loops take and give the logarithms of all these.
+They trust their `Chain`, which `Trellis` has checked. Results have a row for each of N steps and
+a column for each of K states.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
 Array = np.ndarray
-Start = Array | tuple[float, ...]
-
-SMALL = 1e-90  # the product of three numbers this size is still a float, with room to spare
 
 # Letting the compiler reorder a sum lets it add several terms at once.
 compiled = njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 
 
-def sized(start: Array) -> Start:
-    """A tuple's length is known to the compiler, which can then unroll the loops over states."""
-    return tuple(start.tolist()) if len(start) <= 8 else start
+class Chain(NamedTuple):
+    """A model's tables, and how well each state fits each step."""
+
+    start: Array | tuple[float, ...]  # a tuple's length is known, so its loops can be unrolled
+    A: Array  # the row is the state you leave
+    fits: Array  # step t reads fits[rows[t]], so the steps that show one symbol share a row
+    rows: Array
+    begins: Array  # True at the first step of each sequence
 
 
 @compiled
-def scaled_forward(
-    start: Start, transition: Array, table: Array, rows: Array, begins: Array, shift: Array,
-    least: float, keep: bool, filtered: Array, scales: Array,
-) -> float:  # fmt: skip
-    """filtered[t] is alpha_t over its sum, and scales[t] is p(o_t | the earlier outputs).
-
-    Each row of `table` comes divided by exp(shift[row]). Returns the log-likelihood; or NaN,
-    giving up, if a step is nearly impossible or a probability is below `least` without being 0.
-    Without `keep`, nothing is stored.
-    """
+def forward(chain: Chain) -> tuple[Array, Array]:
+    """alpha_t = (alpha_t-1 A) fit_t, scaled to sum to 1. Its scale is p(o_t | earlier outputs)."""
+    start, A, fits, rows, begins = chain
     N, K = len(rows), len(start)
-    into = transition.T.copy()  # so that the innermost loop reads memory in order
-    alpha = np.empty((2, K))  # for this step and the last, in turn
-    log_divided_out, before = 0.0, 1.0
+    into = A.T.copy()  # so that the innermost loop reads memory in order
+    alpha, scales = np.empty((N, K)), np.empty(N)
     for t in range(N):
-        now, old, row, total = t & 1, 1 - (t & 1), rows[t], 0.0
+        total = 0.0
         for j in range(K):
             predicted = 0.0
             if begins[t]:
-                predicted = start[j] * before
+                predicted = start[j]
             else:
                 for i in range(K):
-                    predicted += alpha[old, i] * into[j, i]
-            alpha[now, j] = predicted * table[row, j]
-            total += alpha[now, j]
-        if total < SMALL * before:
-            return np.nan
-        if least > 0:
-            for j in range(K):
-                if 0 < alpha[now, j] < least * total:
-                    return np.nan
-        if keep:
-            scales[t], shrink = total / before, 1 / total
-            for j in range(K):
-                filtered[t, j] = alpha[now, j] * shrink
-        log_divided_out, before = log_divided_out + shift[row], total
-        if total < 1e-20:  # waiting until now saves a logarithm at most steps
-            for j in range(K):
-                alpha[now, j] /= total
-            log_divided_out, before = log_divided_out + np.log(total), 1.0
-    return log_divided_out + np.log(before)
+                    predicted += alpha[t - 1, i] * into[j, i]
+            alpha[t, j] = predicted * fits[rows[t], j]
+            total += alpha[t, j]
+        scales[t] = total
+        for j in range(K):
+            alpha[t, j] /= total
+    return alpha, scales
 
 
 @compiled
-def scaled_backward(
-    start: Start, transition: Array, table: Array, rows: Array, begins: Array, filtered: Array,
-    scales: Array, counting: bool, posterior: Array, firsts: Array, pairs: Array,
-) -> None:  # fmt: skip
-    """The posterior is filtered[t] * beta_t, with beta divided by the later steps' scales.
-
-    If `counting`, it is summed by row, and the expected starts and transitions are summed too.
-    """
+def backward(chain: Chain, alpha: Array, scales: Array) -> Array:
+    """beta_t = A (fit_t+1 beta_t+1), over forward's scales. The posterior is alpha times beta."""
+    start, A, fits, rows, begins = chain
     N, K = len(rows), len(start)
-    beta, ahead = np.empty(K), np.zeros(K)  # ahead: the next step's likelihood times its beta
-    for t in range(N - 1, -1, -1):
-        last = t == N - 1 or begins[t + 1]
-        for i in range(K):
-            total, weight = 0.0, filtered[t, i]
-            if counting and not last:
-                for j in range(K):
-                    total += transition[i, j] * ahead[j]
-                    pairs[i, j] += weight * ahead[j]
-            else:
-                for j in range(K):
-                    total += transition[i, j] * ahead[j]
-            beta[i] = 1.0 if last else total
-        row, shrink = rows[t], 1 / scales[t]
-        place = row if counting else np.uint64(t)
-        for i in range(K):
-            past, future = filtered[t, i], beta[i]
-            # The beta of a state that cannot be reached could grow without limit.
-            ahead[i] = (table[row, i] * shrink if past > 0 else 0.0) * future
-            posterior[place, i] += past * future
+    beta, ahead = np.ones((N, K)), np.empty(K)
+    for t in range(N - 1, 0, -1):
         if begins[t]:
-            for i in range(K):
-                firsts[i] += filtered[t, i] * beta[i]
-    for i in range(K):
+            continue
         for j in range(K):
-            pairs[i, j] *= transition[i, j]  # the factor that all steps share
-
-
-@compiled
-def _log_dot(a: Array, b: Array) -> float:
-    """log(sum(exp(a + b))), with the largest term taken outside."""
-    largest, total = -np.inf, 0.0
-    for i in range(len(a)):
-        largest = max(largest, a[i] + b[i])
-    if largest == -np.inf:
-        return largest
-    for i in range(len(a)):
-        if a[i] + b[i] >= largest - 50:  # a smaller term cannot change the sum
-            total += np.exp(a[i] + b[i] - largest)
-    return largest + np.log(total)
-
-
-@compiled
-def log_forward(
-    start: Array, transition: Array, table: Array, rows: Array, begins: Array,
-    filtered: Array, scales: Array,
-) -> None:  # fmt: skip
-    N, K = filtered.shape
-    into, predicted = transition.T.copy(), np.empty(K)
-    for t in range(N):
-        for j in range(K):
-            predicted[j] = start[j] if begins[t] else _log_dot(filtered[t - 1], into[j])
-        scales[t] = _log_dot(predicted, table[rows[t]])
-        for j in range(K):
-            joint = predicted[j] + table[rows[t], j]
-            filtered[t, j] = joint - scales[t] if joint > -np.inf else joint
-
-
-@compiled
-def log_backward(
-    transition: Array, table: Array, rows: Array, begins: Array, scales: Array, beta: Array
-) -> None:
-    N, K = beta.shape
-    ahead = np.empty(K)
-    for t in range(N - 1, -1, -1):
-        last = t == N - 1 or begins[t + 1]
+            # The beta of a state that cannot be reached could grow without limit.
+            ahead[j] = (fits[rows[t], j] / scales[t] if alpha[t, j] > 0 else 0.0) * beta[t, j]
         for i in range(K):
-            beta[t, i] = 0.0 if last else _log_dot(transition[i], ahead)
-        for i in range(K):
-            ahead[i] = table[rows[t], i] + beta[t, i] - scales[t]
-
-
-@compiled
-def log_pair_counts(transition: Array, filtered: Array, ahead: Array, counts: Array) -> None:
-    """Add up p(h_t = i, h_t+1 = j | o) over t. `counts` is (K, K), in plain numbers."""
-    N, K = filtered.shape
-    for t in range(N):
-        for i in range(K):
+            total = 0.0
             for j in range(K):
-                if transition[i, j] > -np.inf:
-                    counts[i, j] += np.exp(filtered[t, i] + transition[i, j] + ahead[t, j])
+                total += A[i, j] * ahead[j]
+            beta[t - 1, i] = total
+    return beta
+
+
+@compiled
+def count(chain: Chain, alpha: Array, scales: Array, beta: Array) -> tuple[Array, Array]:
+    """The expected visits to each state for each row of `fits`, and the expected moves."""
+    start, A, fits, rows, begins = chain
+    N, K = len(rows), len(start)
+    visits, moves, ahead = np.zeros(fits.shape), np.zeros((K, K)), np.empty(K)
+    for t in range(N):
+        for j in range(K):
+            visits[rows[t], j] += alpha[t, j] * beta[t, j]
+            ahead[j] = (fits[rows[t], j] / scales[t] if alpha[t, j] > 0 else 0.0) * beta[t, j]
+        if not begins[t]:
+            for i in range(K):
+                before = alpha[t - 1, i]
+                for j in range(K):
+                    moves[i, j] += before * ahead[j]
+    return visits, moves * A  # A is the factor that every step shares
 
 
 @njit(cache=True, fastmath={"nnan", "nsz"})  # with no NaN, several maxima can be taken at once
-def log_viterbi(
-    start: Start, transition: Array, table: Array, rows: Array, shift: Array,
-    tie: float, delta: Array, path: Array,
-) -> None:  # fmt: skip
-    """One sequence. Each step back finds its winner again, which is cheaper than storing all.
-
-    Each row of `table` comes less shift[row], which `delta` gets back at the end. A state wins
-    only by more than `tie`, and more than the rounding error of a score that has grown large.
-    """
+def viterbi(logs: Chain) -> Array:
+    """log delta: the forward pass with max for sum, on the logarithms of one sequence's chain."""
+    start, A, fits, rows, _ = logs
     N, K = len(rows), len(start)
-    into = transition.T.copy()
+    into = A.T.copy()
+    delta = np.empty((N, K))
     for j in range(K):
-        delta[0, j] = start[j] + table[rows[0], j]
+        delta[0, j] = start[j] + fits[rows[0], j]
     for t in range(1, N):
-        row = rows[t]
         for j in range(K):
             best = -np.inf
             for i in range(K):
                 best = max(best, delta[t - 1, i] + into[j, i])
-            delta[t, j] = best + table[row, j]
+            delta[t, j] = best + fits[rows[t], j]
+    return delta
+
+
+@njit(cache=True, fastmath={"nnan", "nsz"})
+def trace_back(logs: Chain, delta: Array, tie: float) -> Array:
+    """The best last state, then the best way into each state in turn.
+
+    A state wins only by more than `tie`, and more than the rounding error of a large score.
+    """
+    N, K = len(delta), len(logs.start)
+    into, path = logs.A.T.copy(), np.empty(N, np.int64)
     for t in range(N - 1, -1, -1):
         winner, to_beat = 0, -np.inf
         for i in range(K):
@@ -188,8 +120,4 @@ def log_viterbi(
             if score > to_beat:
                 winner, to_beat = i, score + tie + 1e-14 * abs(score)
         path[t] = winner
-    taken_out = 0.0
-    for t in range(N):
-        taken_out += shift[rows[t]]
-        for j in range(K):
-            delta[t, j] += taken_out
+    return path

@@ -1,7 +1,6 @@
 """Baum-Welch: EM for a hidden Markov model."""
 
 from collections.abc import Iterable
-from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,9 +8,10 @@ import numpy as np
 from course_utils import fitting
 from course_utils._support.sequences import named_sequences, read_each
 from course_utils.errors import InputError
+from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
 from course_utils.hmm.model import HiddenChain
 from course_utils.hmm.priors import Prior
-from course_utils.hmm.trellis import Trellis
+from course_utils.hmm.trellis import Counts, Trellis
 from course_utils.randomness import Rng
 
 Model = TypeVar("Model", bound=HiddenChain)
@@ -36,37 +36,56 @@ def baum_welch(
     """
     model, encoded = _encode_all(model, sequences)
     data, lengths = np.concatenate(encoded), list(map(len, encoded))
-    priors = model.settled(prior if isinstance(prior, Prior) else Prior(prior, prior, prior), data)
-    pseudo_start = fitting.pseudo_counts(priors.start, model.start)
-    pseudo_moves = fitting.pseudo_counts(priors.transition, model.transition)
+    priors = prior if isinstance(prior, Prior) else Prior(prior, prior, prior)
+    steps: BaumWelch[Model] = BaumWelch(model, data, lengths, model.settled(priors, data))
+    least_gain = tolerance * len(data)
+    return fitting.best_climb(
+        model, steps, max_iterations, least_gain, restarts, rng, trace, progress
+    )
 
-    def assess(now: Model, keep: bool = True) -> fitting.Assessment[Model]:
-        trellis = Trellis(now.start, now.transition, *now.log_outputs(data), lengths)
-        log_likelihood = trellis.log_likelihood(keep)
-        if log_likelihood == -np.inf:
-            trellis.check_possible()
 
-        def improve() -> Model:
-            occupancy, firsts, moves = trellis.expected_counts()
-            start = fitting.normalize_rows(firsts + pseudo_start, now.start)
-            transition = fitting.normalize_rows(moves + pseudo_moves, now.transition)
-            return now.refitted((start, transition), data, occupancy, priors)
+class BaumWelch(fitting.Steps[Model]):
+    """The two steps, for sequences of these `lengths` laid end to end in `data`."""
 
-        log_prior = now.log_output_prior(priors)
-        log_prior += fitting.log_dirichlet(pseudo_start, now.start)
-        log_prior += fitting.log_dirichlet(pseudo_moves, now.transition)
-        return log_likelihood, log_prior, improve
+    def __init__(self, first: Model, data: np.ndarray, lengths: list[int], prior: Prior) -> None:
+        self.data, self.lengths, self.prior = data, lengths, prior
+        self.pseudo_starts = pseudo_counts(prior.start, first.start)
+        self.pseudo_moves = pseudo_counts(prior.transition, first.transition)
 
-    def randomize(generator: np.random.Generator) -> Model:
-        chain = [fitting.random_rows(table, generator) for table in (model.start, model.transition)]
-        return model.randomized(chain, data, generator)
+    def e_step(self, model: Model) -> tuple[Counts, float]:
+        """Forward-backward gives the expected starts, moves and visits."""
+        trellis = self._trellis(model)
+        return trellis.expected_counts(), trellis.log_likelihood()
 
-    return fitting.climb(
-        model, assess, randomize, max_iterations=max_iterations, least_gain=tolerance * len(data),
-        restarts=restarts, rng=rng, trace=trace, progress=progress,
-        assess_last=partial(assess, keep=False),
-        collapsed=lambda fitted: fitted.collapsed(data, lengths),
-    )  # fmt: skip
+    def m_step(self, model: Model, counts: Counts) -> Model:
+        """Divide each row of counts by its total. The model fits its own kind of output."""
+        start = normalize_rows(counts.firsts + self.pseudo_starts, model.start)
+        transition = normalize_rows(counts.pairs + self.pseudo_moves, model.transition)
+        return model.refitted((start, transition), self.data, counts.occupancy, self.prior)
+
+    def log_likelihood(self, model: Model) -> float:
+        return self._trellis(model).log_likelihood()
+
+    def log_prior(self, model: Model) -> float:
+        return (
+            model.log_output_prior(self.prior)
+            + log_dirichlet(self.pseudo_starts, model.start)
+            + log_dirichlet(self.pseudo_moves, model.transition)
+        )
+
+    def randomized(self, model: Model, rng: np.random.Generator) -> Model:
+        chain = [random_rows(table, rng) for table in (model.start, model.transition)]
+        return model.randomized(chain, self.data, rng)
+
+    def collapsed(self, model: Model) -> tuple[Any, ...]:
+        return model.collapsed(self.data, self.lengths)
+
+    def _trellis(self, model: Model) -> Trellis:
+        trellis = Trellis(
+            model.start, model.transition, *model.log_outputs(self.data), self.lengths
+        )
+        trellis.check_possible()
+        return trellis
 
 
 def _encode_all(model: Model, given: Any) -> tuple[Model, list[np.ndarray]]:

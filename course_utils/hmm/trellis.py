@@ -1,7 +1,7 @@
 """Inference on a hidden chain, given the likelihood of each state at each step."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,27 +9,25 @@ from numpy.typing import ArrayLike
 from course_utils._support.tables import aligned
 from course_utils.arguments import check_count
 from course_utils.errors import InputError
-from course_utils.hmm import recursions
+from course_utils.hmm import log_recursions, recursions
+from course_utils.hmm.recursions import Chain
 from course_utils.hmm.tables import chain_tables, state_labels
 from course_utils.numerics import TIE, log, read_only
 from course_utils.randomness import Rng
 
+SMALL = 1e-90  # the product of three numbers this size is still a float, with room to spare
+
 
 class Counts(NamedTuple):
+    """What the E step expects, given the outputs."""
+
     occupancy: np.ndarray  # each state's expected visits, for each row of the log-likelihoods
     firsts: np.ndarray
     pairs: np.ndarray
 
 
-class _Scaled(NamedTuple):
-    table: np.ndarray
-    filtered: np.ndarray
-    scales: np.ndarray
-    log_likelihood: float
-
-
-class _Logged(NamedTuple):
-    filtered: np.ndarray
+class _Forward(NamedTuple):
+    alpha: np.ndarray  # scaled to sum to 1 at each step
     scales: np.ndarray
 
 
@@ -74,34 +72,31 @@ class Trellis:
         begins[sizes.cumsum() - sizes] = True
         self.begins = read_only(begins)
 
-    def log_likelihood(self, keep: bool = True) -> float:
-        """Minus infinity for a sequence that the model cannot emit.
-
-        `keep` saves the forward pass for later questions. If there are none, it is quicker not to.
-        """
-        forward = self._scaled if keep else self._scaled_forward(keep=False)
-        return forward.log_likelihood if forward else float(self._log_steps().sum())
+    def log_likelihood(self) -> float:
+        """Minus infinity for a sequence that the model cannot emit."""
+        return self._log_likelihood
 
     def log_alpha(self) -> np.ndarray:
         """log p(h_t, o_1..o_t), as (N, K)."""
         self._check_single()
-        return self._logged.filtered + self._log_steps().cumsum()[:, None]
+        return self._logged.alpha + (self._logged.scales + self._shifts).cumsum()[:, None]
 
     def log_beta(self) -> np.ndarray:
         """log p(o_t+1..o_N | h_t), as (N, K)."""
-        return self._log_backward(-self._shift[self.rows])
+        return log_recursions.backward(self._logs, -self._shifts)
 
     def filtered(self) -> np.ndarray:
         """p(h_t | o_1..o_t), as (N, K)."""
         self.check_possible()
-        return self._scaled.filtered.copy() if self._scaled else np.exp(self._logged.filtered)
+        return self._scaled.alpha.copy() if self._scaled else np.exp(self._logged.alpha)
 
     def posterior(self) -> np.ndarray:
         """p(h_t | all the outputs), as (N, K)."""
-        if self._scaled:
-            return self._backward(self._scaled, counting=False).occupancy
         self.check_possible()
-        return np.exp(self._logged.filtered + self._log_scaled_beta)
+        if not self._scaled:
+            return np.exp(self._logged.alpha + self._log_scaled_beta)
+        beta = recursions.backward(self._chain, *self._scaled)
+        return np.multiply(self._scaled.alpha, beta, out=beta)
 
     def pairwise(self) -> np.ndarray:
         """p(h_t = i, h_t+1 = j | all the outputs), as (N - 1, K, K)."""
@@ -111,12 +106,14 @@ class Trellis:
     def expected_counts(self) -> Counts:
         """The E step: posteriors and pairwise posteriors, summed as they are found."""
         if self._scaled:
-            return self._backward(self._scaled, counting=True)
-        posterior = self.posterior()
-        occupancy, pairs = np.zeros_like(self.log_table), np.zeros_like(self.transition)
-        np.add.at(occupancy, self.rows, posterior)
-        recursions.log_pair_counts(log(self.transition), *self._log_pair_parts(), pairs)
-        return Counts(occupancy, posterior[self.begins].sum(axis=0), pairs)
+            beta = recursions.backward(self._chain, *self._scaled)
+            visits, moves = recursions.count(self._chain, *self._scaled, beta)
+            firsts = np.flatnonzero(self.begins)
+            return Counts(visits, (self._scaled.alpha[firsts] * beta[firsts]).sum(axis=0), moves)
+        posterior, visits = self.posterior(), np.zeros_like(self.log_table)
+        np.add.at(visits, self.rows, posterior)
+        moves = log_recursions.count_moves(self._logs.A, *self._log_pair_parts())
+        return Counts(visits, posterior[self.begins].sum(axis=0), moves)
 
     def viterbi(self) -> tuple[np.ndarray, np.ndarray]:
         """The best path's state numbers, and log delta as (N, K).
@@ -124,11 +121,10 @@ class Trellis:
         Of paths that tie, it is the one with the lower number at the last step where they differ.
         """
         self._check_single()
-        log_delta, path = np.empty(self.shape), np.empty(len(self.rows), dtype=np.int64)
-        start, transition, table, rows = self._logs()
-        recursions.log_viterbi(
-            recursions.sized(start), transition, table, rows, self._shift, TIE, log_delta, path
-        )
+        logs = self._logs._replace(start=_sized(log(self.start)))
+        log_delta = recursions.viterbi(logs)
+        path = recursions.trace_back(logs, log_delta, TIE)
+        log_recursions.restore_shifts(log_delta, self._shift, self.rows)
         if log_delta[-1].max() == -np.inf:
             self.check_possible()
         return path, log_delta
@@ -145,10 +141,11 @@ class Trellis:
             onward = into[paths[:, t + 1]] if t + 1 < len(self.rows) else 0
             # With Gumbel noise added, the largest log weight wins with just its probability.
             noise = generator.gumbel(size=(count, len(self.start)))
-            paths[:, t] = (self._logged.filtered[t] + onward + noise).argmax(axis=1)
+            paths[:, t] = (self._logged.alpha[t] + onward + noise).argmax(axis=1)
         return paths
 
     def check_possible(self) -> None:
+        """Refuse a sequence that the model cannot emit, naming where it goes wrong."""
         if self.log_likelihood() == -np.inf:
             step = int(self._logged.scales.argmin())
             firsts = np.flatnonzero(self.begins[: step + 1])
@@ -159,68 +156,50 @@ class Trellis:
             )
 
     @cached_property
-    def _scaled(self) -> _Scaled | None:
-        return self._scaled_forward(keep=True)
+    def _chain(self) -> Chain:
+        fits = np.exp(self._shifted)
+        return Chain(_sized(self.start), self.transition, fits, self.rows, self.begins)
 
-    def _scaled_forward(self, keep: bool) -> _Scaled | None:
-        """The fast forward pass, or None if only logarithms can be trusted.
+    @cached_property
+    def _logs(self) -> Chain:
+        return Chain(log(self.start), log(self.transition), self._shifted, self.rows, self.begins)
+
+    @cached_property
+    def _shifts(self) -> np.ndarray:
+        return self._shift.take(self.rows.view(np.int64))
+
+    @cached_property
+    def _scaled(self) -> _Forward | None:
+        """The scaled forward pass, or None if only logarithms can be trusted.
 
         Scaling loses a state whose probability falls below the smallest float. That is harmless
         if every state is refilled at each step. If not, no number may come near that edge.
         """
-        refilled = self.transition.min() >= recursions.SMALL
-        if not refilled and any(map(_has_small, self._logs()[:3])):
+        refilled = self.transition.min() >= SMALL
+        if not refilled and any(map(_has_small_log, self._logs[:3])):
             return None
-        N, K = len(self.rows) if keep else 0, len(self.start)
-        table, filtered, scales = np.exp(self._shifted), np.empty((N, K)), np.empty(N)
-        log_likelihood = recursions.scaled_forward(
-            recursions.sized(self.start), self.transition, table, self.rows, self.begins,
-            self._shift, 0.0 if refilled else recursions.SMALL, keep, filtered, scales,
-        )  # fmt: skip
-        return (
-            None if np.isnan(log_likelihood) else _Scaled(table, filtered, scales, log_likelihood)
-        )
+        alpha, scales = recursions.forward(self._chain)
+        safe = scales.min() >= SMALL and (refilled or not np.any((alpha < SMALL) & (alpha > 0)))
+        return _Forward(alpha, scales) if safe else None
 
     @cached_property
-    def _logged(self) -> _Logged:
-        forward = _Logged(np.empty(self.shape), np.empty(len(self.rows)))
-        recursions.log_forward(*self._logs(), self.begins, *forward)
-        return forward
+    def _logged(self) -> _Forward:
+        return _Forward(*log_recursions.forward(self._logs))
+
+    @cached_property
+    def _log_likelihood(self) -> float:
+        log_scales = np.log(self._scaled.scales) if self._scaled else self._logged.scales
+        return float(log_scales.sum() + self._shifts.sum())
 
     @cached_property
     def _log_scaled_beta(self) -> np.ndarray:
-        return self._log_backward(self._logged.scales)
-
-    def _log_steps(self) -> np.ndarray:
-        """log p(o_t | the earlier outputs)."""
-        return self._logged.scales + self._shift[self.rows]
-
-    def _backward(self, forward: _Scaled, counting: bool) -> Counts:
-        shapes = (
-            forward.table.shape if counting else self.shape,
-            self.start.shape,
-            self.transition.shape,
-        )
-        counts = Counts(*map(np.zeros, shapes))
-        recursions.scaled_backward(
-            recursions.sized(self.start), self.transition, forward.table, self.rows, self.begins,
-            forward.filtered, forward.scales, counting, *counts,
-        )  # fmt: skip
-        return counts
-
-    def _logs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        return log(self.start), log(self.transition), self._shifted, self.rows
-
-    def _log_backward(self, log_scales: np.ndarray) -> np.ndarray:
-        beta = np.empty(self.shape)
-        recursions.log_backward(*self._logs()[1:], self.begins, log_scales, beta)
-        return beta
+        return log_recursions.backward(self._logs, self._logged.scales)
 
     def _log_pair_parts(self) -> tuple[np.ndarray, np.ndarray]:
         self.check_possible()
         ahead = self._shifted[self.rows] + self._log_scaled_beta - self._logged.scales[:, None]
         ahead[self.begins] = -np.inf  # no pair spans two sequences
-        return self._logged.filtered[:-1], ahead[1:]
+        return self._logged.alpha[:-1], ahead[1:]
 
     def _check_single(self) -> None:
         if self.begins[1:].any():
@@ -234,5 +213,10 @@ def _whole_numbers(name: str, given: ArrayLike) -> np.ndarray:
     return np.ascontiguousarray(values, dtype=np.int64)
 
 
-def _has_small(logs: np.ndarray) -> bool:
-    return bool(np.any((logs < np.log(recursions.SMALL)) & (logs > -np.inf)))
+def _sized(start: np.ndarray) -> np.ndarray | tuple[float, ...]:
+    """A few states go as a tuple, for which the loops are compiled afresh and run faster."""
+    return tuple(start.tolist()) if len(start) <= 8 else start
+
+
+def _has_small_log(logs: Any) -> bool:
+    return bool(np.any((logs < np.log(SMALL)) & (logs > -np.inf)))

@@ -12,7 +12,8 @@ from course_utils import fitting
 from course_utils._support.tables import aligned
 from course_utils.arguments import check_count, check_name
 from course_utils.errors import InputError
-from course_utils.learning.cases import Cases, read_cases
+from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts
+from course_utils.learning.cases import read_cases
 from course_utils.learning.scaling import scale_tied
 from course_utils.learning.tying import Tables, TiedNetwork, tie
 from course_utils.networks import JunctionTree, Network
@@ -41,45 +42,82 @@ def em(
     M step is so many `sweeps` of IPF; any number of them raises the likelihood.
     """
     start = tie(model)
-    cases, tree = read_cases(data, start.states), JunctionTree(start.network)
-    rows = int(cases.counts.sum())
-    pseudo = {
-        name: fitting.pseudo_counts(alpha, start.tables[name])
-        for name, alpha in alphas_by_table(prior, start).items()
-    }
-    if rows == 0:
+    steps = NetworkSteps(start, data, prior, sweeps)
+    if steps.rows == 0:
         raise InputError("Every cell is missing, so there is nothing to fit.")
-    check_count("sweeps", sweeps)
-    if not start.directed and (sweeps < 1 or any(extra.any() for extra in pseudo.values())):
-        raise InputError(
-            "An undirected model needs 1 or more sweeps, and takes no Dirichlet prior."
-        )
+    least_gain = tolerance * steps.rows
+    fit = fitting.best_climb(
+        start, steps, max_iterations, least_gain, restarts, rng, trace, progress
+    )
+    return fit if isinstance(model, TiedNetwork) else fit.converted(lambda tied: tied.network)
 
-    def assess(now: TiedNetwork) -> fitting.Assessment[TiedNetwork]:
-        current = tree.with_network(now.network)
-        counts, log_likelihood = _expect(now, current, cases, data.index)
 
-        def improve() -> TiedNetwork:
-            if not now.directed:
-                return scale_tied(now, current, {n: c / rows for n, c in counts.items()}, sweeps)
-            return now.with_tables(
-                {n: fitting.normalize_rows(c + pseudo[n], now.tables[n]) for n, c in counts.items()}
+class NetworkSteps(fitting.Steps[TiedNetwork]):
+    """The two steps, for the rows of a table. The cliques are found once, for the `first` model."""
+
+    def __init__(
+        self, first: TiedNetwork, data: pd.DataFrame, prior: Alphas = 1.0, sweeps: int = 1
+    ) -> None:
+        self.cases, self.row_names = read_cases(data, first.states), data.index
+        self.tree, self.sweeps = JunctionTree(first.network), sweeps
+        self.rows = int(self.cases.counts.sum())
+        self.pseudo = {
+            name: pseudo_counts(alpha, first.tables[name])
+            for name, alpha in alphas_by_table(prior, first).items()
+        }
+        check_count("sweeps", sweeps)
+        if not first.directed and (sweeps < 1 or any(map(np.any, self.pseudo.values()))):
+            raise InputError(
+                "An undirected model needs 1 or more sweeps, and takes no Dirichlet prior."
             )
 
-        log_prior = sum(fitting.log_dirichlet(pseudo[name], now.tables[name]) for name in pseudo)
-        return log_likelihood, log_prior, improve
+    def e_step(self, model: TiedNetwork) -> tuple[Tables, float]:
+        """Propagate each case, and add up the posteriors of each table's variables."""
+        cases, tree = self.cases, self._tree_of(model)
+        if cases.is_complete(model.states):  # then there is nothing to infer
+            counts = model.pool(partial(cases.tally, model.states))
+            return counts, self._total(cases.log_probabilities(tree))
+        counts = {name: np.zeros(table.shape) for name, table in model.tables.items()}
+        logs = np.empty(len(cases.codes))
+        for batch, beliefs in cases.propagate(tree):
+            logs[batch] = beliefs.log_evidence
+            for name, expected in model.pool(partial(beliefs.summed, cases.counts[batch])).items():
+                counts[name] += expected
+        return counts, self._total(logs)
 
-    fit = fitting.climb(
-        start, assess, start.randomized, max_iterations=max_iterations, least_gain=tolerance * rows,
-        restarts=restarts, rng=rng, trace=trace, progress=progress,
-    )  # fmt: skip
-    return fit if isinstance(model, TiedNetwork) else fit.converted(lambda tied: tied.network)
+    def m_step(self, model: TiedNetwork, counts: Tables) -> TiedNetwork:
+        """Divide each row of counts by its total. With no arrows, rake towards them by IPF."""
+        if not model.directed:
+            shares = {name: table / self.rows for name, table in counts.items()}
+            return scale_tied(model, self._tree_of(model), shares, self.sweeps)
+        return model.with_tables(
+            {n: normalize_rows(counts[n] + self.pseudo[n], model.tables[n]) for n in counts}
+        )
+
+    def log_prior(self, model: TiedNetwork) -> float:
+        return sum(log_dirichlet(self.pseudo[name], model.tables[name]) for name in self.pseudo)
+
+    def randomized(self, model: TiedNetwork, rng: np.random.Generator) -> TiedNetwork:
+        return model.randomized(rng)
+
+    def _tree_of(self, model: TiedNetwork) -> JunctionTree:
+        if self.tree.network is not model.network:
+            self.tree = self.tree.with_network(model.network)
+        return self.tree
+
+    def _total(self, logs: np.ndarray) -> float:
+        if logs.min() == -np.inf:
+            raise InputError(
+                f"Row {self.row_names[self.cases.first_row(logs.argmin())]} is impossible under "
+                "the model, and EM cannot fill a zero. Start from tables that allow it."
+            )
+        return float(logs @ self.cases.counts)
 
 
 def expected_counts(model: Network | TiedNetwork, data: pd.DataFrame) -> Tables:
     """The E step alone: for each table, its variables' posterior summed over the rows."""
     tied = tie(model)
-    return _expect(tied, JunctionTree(tied.network), read_cases(data, tied.states), data.index)[0]
+    return NetworkSteps(tied, data).e_step(tied)[0]
 
 
 def log_likelihoods(model: Network | TiedNetwork, data: pd.DataFrame) -> np.ndarray:
@@ -98,24 +136,3 @@ def alphas_by_table(prior: Alphas, model: TiedNetwork) -> dict[str, np.ndarray]:
         name: aligned("A Dirichlet prior", given.get(name, 1.0), model.axes[name])
         for name in model.tables
     }
-
-
-def _expect(
-    model: TiedNetwork, tree: JunctionTree, cases: Cases, row_names: pd.Index
-) -> tuple[Tables, float]:
-    if cases.is_complete(model.states):
-        counts, logs = model.pool(partial(cases.tally, model.states)), cases.log_probabilities(tree)
-    else:
-        counts = {name: np.zeros(table.shape) for name, table in model.tables.items()}
-        logs = np.empty(len(cases.codes))
-        for batch, beliefs in cases.propagate(tree):
-            times, logs[batch] = cases.counts[batch].astype(float), beliefs.log_evidence
-            pooled = model.pool(lambda *family: beliefs.joint(*family) @ times)  # noqa: B023
-            for name in counts:
-                counts[name] += pooled[name]
-    if logs.min() == -np.inf:
-        raise InputError(
-            f"Row {row_names[cases.first_row(logs.argmin())]} is impossible under the model, and "
-            "EM cannot fill a zero. Start from tables that allow it."
-        )
-    return counts, float(logs @ cases.counts)

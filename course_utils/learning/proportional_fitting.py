@@ -11,7 +11,7 @@ from scipy.special import xlogy
 
 from course_utils._support.tables import sums_to_one
 from course_utils.errors import InputError
-from course_utils.networks import UPIN, CaseBeliefs, Factor, JunctionTree, TooLarge
+from course_utils.networks import UPIN, Factor, JunctionTree, TooLarge
 from course_utils.networks.enumeration import MOST_ASSIGNMENTS
 from course_utils.networks.factor import shared_states
 from course_utils.numerics import divide
@@ -50,21 +50,15 @@ def ipf(
 
     The targets may be probabilities or counts, and the table comes back in the same units.
     """
-    targets, tolerance = _agreed(targets, tolerance)
-    states, total = shared_states(targets), targets[0].total()
-    shape = tuple(map(len, states.values()))
-    if prod(shape) > MOST_ASSIGNMENTS:
-        raise TooLarge(f"The full table would have {prod(shape):,} entries. Use tree_ipf.")
-    table = Factor(states, np.full(shape, total / prod(shape)))
-
-    def marginal(target: Factor) -> np.ndarray:
-        return table.sum_to(*target.variables).values / total
-
-    def scale(i: int, ratio: np.ndarray) -> None:
-        nonlocal table
-        table *= Factor(targets[i].states, ratio)
-
-    return _rake(targets, marginal, scale, lambda: table, max_sweeps, tolerance, trace)
+    targets, tolerance = _agreed(targets, max_sweeps, tolerance)
+    table = _flat(targets)
+    errors, steps = [_widest_gap(targets, table.sum_to)], [table] * trace
+    while errors[-1] > tolerance and len(errors) <= max_sweeps:
+        for target in targets:
+            table = table * _ratio(target, table.sum_to(*target.variables))
+            steps += [table] * trace
+        errors.append(_widest_gap(targets, table.sum_to))
+    return Raking(table, np.array(errors), bool(errors[-1] <= tolerance), tuple(steps))
 
 
 def tree_ipf(
@@ -74,68 +68,63 @@ def tree_ipf(
 
     The ratio multiplies one clique, and distributing from there brings the others up to date.
     """
-    targets, tolerance = _agreed(targets, tolerance)
-    tables = [np.ones(target.values.shape) for target in targets]
-
-    def network() -> UPIN:
-        return UPIN(Factor(t.states, table) for t, table in zip(targets, tables, strict=True))
-
-    tree = JunctionTree(network())
-    potentials = tree.initial
-
-    def marginal(target: Factor) -> np.ndarray:
-        return CaseBeliefs(potentials, 0.0).joint(*target.variables)[..., 0]
-
-    def scale(i: int, ratio: np.ndarray) -> None:
-        nonlocal potentials
-        variables = targets[i].variables
-        schedule = tree.structure.outward(tree.structure.home(variables))
-        potentials = potentials.run([(variables, ratio[..., None])], schedule)
-        possible = (tables[i] > 0) & (ratio > 0)
-        tables[i] = tables[i] * ratio
-        tables[i] /= tables[i].max()  # only Z changes, and the table cannot overflow
-        if tables[i][possible].min() < np.finfo(float).tiny:
-            raise InputError(
-                f"The potential over {list(variables)} has run off below 1e-308, as happens when "
-                "the targets contradict each other."
-            )
-
-    return _rake(targets, marginal, scale, network, max_sweeps, tolerance, trace)
-
-
-def _rake(
-    targets: Sequence[Factor],
-    marginal: Callable[[Factor], np.ndarray],
-    scale: Callable[[int, np.ndarray], None],
-    result: Callable[[], Result],
-    max_sweeps: int,
-    tolerance: float,
-    trace: bool,
-) -> Raking[Result]:
-    if not (max_sweeps >= 0 and tolerance >= 0):
-        raise InputError("max_sweeps and the tolerance must be 0 or more.")
-    wanted = [target.normalized().values for target in targets]
-
-    def error() -> float:
-        return max(np.abs(marginal(t) - w).max() for t, w in zip(targets, wanted, strict=True))
-
-    errors, steps = [error()], [result()] if trace else []
+    targets, tolerance = _agreed(targets, max_sweeps, tolerance)
+    potentials = [Factor(target.states, np.ones(target.values.shape)) for target in targets]
+    beliefs = JunctionTree(UPIN(potentials)).propagate()
+    errors, steps = [_widest_gap(targets, beliefs.joint)], [UPIN(potentials)] * trace
     while errors[-1] > tolerance and len(errors) <= max_sweeps:
         for i, target in enumerate(targets):
-            current = marginal(target)
-            if np.any((current == 0) & (wanted[i] > 0)):
-                raise InputError(
-                    f"The targets contradict each other: the one over {list(target.variables)} "
-                    "needs a case that the others' zeros rule out."
-                )
-            scale(i, divide(wanted[i], current))
-            steps += [result()] if trace else []
-        errors.append(error())
-    return Raking(result(), np.array(errors), bool(errors[-1] <= tolerance), tuple(steps))
+            ratio = _ratio(target, beliefs.joint(*target.variables))
+            beliefs, potentials[i] = beliefs.times(ratio), _scaled(potentials[i], ratio)
+            steps += [UPIN(potentials)] if trace else []
+        errors.append(_widest_gap(targets, beliefs.joint))
+    return Raking(UPIN(potentials), np.array(errors), bool(errors[-1] <= tolerance), tuple(steps))
 
 
-def _agreed(targets: Sequence[Factor], tolerance: float) -> tuple[Sequence[Factor], float]:
+def _ratio(target: Factor, current: Factor) -> Factor:
+    """Target over current, each as a share of its own total."""
+    if np.any((current.values == 0) & (target.values > 0)):
+        raise InputError(
+            f"The targets contradict each other: the one over {list(target.variables)} "
+            "needs a case that the others' zeros rule out."
+        )
+    return Factor(target.states, divide(_shares(target), _shares(current)))
+
+
+def _widest_gap(targets: Sequence[Factor], marginal: Callable[..., Factor]) -> float:
+    return max(np.abs(_shares(marginal(*t.variables)) - _shares(t)).max() for t in targets)
+
+
+def _shares(table: Factor) -> np.ndarray:
+    return table.values / table.total()
+
+
+def _flat(targets: Sequence[Factor]) -> Factor:
+    states = shared_states(targets)
+    shape = tuple(map(len, states.values()))
+    if prod(shape) > MOST_ASSIGNMENTS:
+        raise TooLarge(f"The full table would have {prod(shape):,} entries. Use tree_ipf.")
+    return Factor(states, np.full(shape, targets[0].total() / prod(shape)))
+
+
+def _scaled(potential: Factor, ratio: Factor) -> Factor:
+    """Their product, with its largest entry made 1: only Z changes, and it cannot overflow."""
+    values = potential.values * ratio.values
+    values /= values.max()
+    if values[(potential.values > 0) & (ratio.values > 0)].min() < np.finfo(float).tiny:
+        raise InputError(
+            f"The potential over {list(potential.variables)} has run off below 1e-308, as happens "
+            "when the targets contradict each other."
+        )
+    return Factor(potential.states, values)
+
+
+def _agreed(
+    targets: Sequence[Factor], max_sweeps: int, tolerance: float
+) -> tuple[Sequence[Factor], float]:
     """Targets that agree but for rounding, and a tolerance no finer than that rounding."""
+    if not (max_sweeps >= 0 and tolerance >= 0):
+        raise InputError("max_sweeps and the tolerance must be 0 or more.")
     if not isinstance(targets, Sequence) or not all(isinstance(t, Factor) for t in targets):
         raise InputError("The targets must be a list of Factors.")
     if not targets or targets[0].total() == 0:

@@ -1,12 +1,13 @@
 """The M step for an undirected model: IPF, made safe for tied potentials."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 from scipy.special import xlogy
 
 from course_utils.learning.tying import Tables, TiedNetwork
-from course_utils.networks import JunctionTree
+from course_utils.networks import Beliefs, JunctionTree
 from course_utils.numerics import divide
 
 
@@ -19,8 +20,8 @@ def scale_tied(model: TiedNetwork, tree: JunctionTree, targets: Tables, sweeps: 
     """
     uses = Counter(name for name, _ in model.uses)
     for name in list(uses) * sweeps:
-        beliefs, target = tree.propagate_cases({}), targets[name]
-        current = model.pool(lambda *names: beliefs.joint(*names)[..., 0], only=name)[name]  # noqa: B023
+        beliefs, target = tree.propagate(), targets[name]
+        current = model.pool(partial(_marginal, beliefs), only=name)[name]
         ratio = divide(target, current)
         log_ratio = np.log(np.where(ratio, ratio, 1.0))
         slope = ((target - current) * log_ratio).sum()
@@ -36,3 +37,7 @@ def scale_tied(model: TiedNetwork, tree: JunctionTree, targets: Tables, sweeps: 
             power = max(power / 2, safe)
         model, tree = trial, trial_tree
     return model
+
+
+def _marginal(beliefs: Beliefs, *variables: str) -> np.ndarray:
+    return beliefs.joint(*variables).values

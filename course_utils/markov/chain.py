@@ -2,7 +2,6 @@
 
 import math
 import reprlib
-from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -24,7 +23,7 @@ from course_utils.arguments import check_count
 from course_utils.distribution import Distribution
 from course_utils.errors import InputError
 from course_utils.markov import long_run
-from course_utils.randomness import Rng
+from course_utils.randomness import Rng, pick
 
 Symbol = Any  # anything hashable
 Context = tuple[Symbol, ...]  # the last `order` symbols, oldest first
@@ -148,7 +147,7 @@ class MarkovChain:
                 row = self.openings if context is None else self.rows[context]
                 lotteries[context] = list(row), list(accumulate(row.values()))
             outcomes, totals = lotteries[context]
-            return outcomes[bisect(totals, next(tickets) * totals[-1])]
+            return outcomes[pick(totals, next(tickets))]
 
         path = list(draw(None) if start is None else self._find(start))
         while len(path) < length:

@@ -94,7 +94,7 @@ class ChordModel:
     def log_likelihood(self, notes: Notes, chords: Sequence[str | None] | None = None) -> float:
         """log p(notes), or log p(notes, chords), summed over any chord that is None."""
         allowed = None if chords is None else self.pinned(chords)
-        return self.trellis(notes, allowed).log_likelihood(keep=False)
+        return self.trellis(notes, allowed).log_likelihood()
 
     def _named(self, path: np.ndarray) -> list[str]:
         return [self.chords[state % len(self.chords)] for state in path]

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from course_utils.arguments import check_count
-from course_utils.distribution import Distribution
+from course_utils.distribution import Distribution, Marginals
 from course_utils.networks.arithmetic import LOGS
 from course_utils.networks.factor import Factor, align
 from course_utils.networks.propagation import Flow, Potentials
-from course_utils.networks.sampling import as_frame, draw
+from course_utils.networks.sampling import as_frame
 from course_utils.numerics import first_best, read_only
-from course_utils.randomness import Rng
+from course_utils.randomness import Rng, draw
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,10 @@ class CaseBeliefs:
         table = arithmetic.decode(arithmetic.divide(table, self.totals))
         return table if variables == onto.axes else align(table, onto.axes, variables)
 
+    def summed(self, times: np.ndarray, *variables: str) -> np.ndarray:
+        """`joint`, added up over the cases, which occur so many `times` each."""
+        return self.joint(*variables) @ times.astype(float)
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Beliefs:
@@ -75,17 +79,26 @@ class Beliefs:
         return self.potentials.flows
 
     def marginal(self, variable: str) -> Distribution:
+        """One variable's posterior."""
         values = self._case.joint(variable).ravel().tolist()
         return Distribution(dict(zip(self.potentials.states[variable], values, strict=True)))
 
-    def marginals(self) -> dict[str, Distribution]:
-        return {variable: self.marginal(variable) for variable in self.potentials.states}
+    def marginals(self) -> Marginals:
+        """Every variable's posterior."""
+        return Marginals({name: self.marginal(name) for name in self.potentials.states})
 
     def joint(self, *variables: str) -> Factor:
         """The posterior of variables that share a clique."""
         names = tuple(dict.fromkeys(variables))
         values = self._case.joint(*names)[..., 0]
         return Factor({name: self.potentials.states[name] for name in names}, values)
+
+    def times(self, factor: Factor) -> "Beliefs":
+        """With one more table multiplied into a clique, and its news distributed from there."""
+        tree = self.potentials.layout.tree
+        schedule = tree.outward(tree.home(factor.variables))
+        potentials = self.potentials.run([(factor.variables, factor.values[..., None])], schedule)
+        return Beliefs(CaseBeliefs(potentials, self._case.log_normalizer))
 
     def sample(self, count: int, rng: Rng) -> pd.DataFrame:
         """Independent draws from the posterior, a row each."""

@@ -1,6 +1,6 @@
 """Flows between cliques: JLO with sums, and Dawid's algorithm with maxima."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -29,6 +29,40 @@ class Flow:
     update: Factor = field(repr=False)
     target_before: Factor = field(repr=False)
     target_after: Factor = field(repr=False)
+
+
+class _Tables:
+    """The cliques' tables `a` and the separators' `b`, while a propagation changes them."""
+
+    def __init__(self, before: "Potentials") -> None:
+        self.a, self.b = list(before.cliques), list(before.separators)
+        self.layout, self.arithmetic = before.layout, before.arithmetic
+        self._shared = before.cliques
+
+    def flow(self, source: int, target: int, maximize: bool) -> np.ndarray:
+        """Shrink the source to its separator, b*, and multiply the target by b*/b, the update."""
+        s, from_source, into_target = self.layout.links[source, target]
+        if maximize:
+            b_new = from_source.max(self.a[source])
+        else:
+            b_new = self.arithmetic.sum(self.a[source], from_source)
+        update = self.arithmetic.divide(b_new, self.b[s])
+        self._multiply(target, into_target.spread(update))
+        self.b[s] = b_new
+        return update
+
+    def enter(self, variables: tuple[str, ...], table: np.ndarray) -> None:
+        """Multiply a table into the smallest clique that holds its variables."""
+        home = self.layout.tree.home(variables)
+        onto = self.layout.projection(home, variables)
+        table = table if variables == onto.axes else align(table, variables, onto.axes)
+        self._multiply(home, onto.spread(self.arithmetic.encode(table)))
+
+    def _multiply(self, clique: int, factor: np.ndarray) -> None:
+        # The first product is a new array, so later ones are free to overwrite it.
+        old = self.a[clique]
+        ours = old is not self._shared[clique] and old.shape[-1] >= factor.shape[-1]
+        self.a[clique] = self.arithmetic.multiply(old, factor, out=old if ours else None, order="C")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -106,34 +140,18 @@ class Potentials:
     def _propagate(
         self, entries: Sequence[Entry], schedule: Sequence[Edge], maximize: bool, trace: bool
     ) -> "Potentials":
-        layout, arithmetic = self.layout, self.arithmetic
-        a, b, flows = list(self.cliques), list(self.separators), []
-
-        def multiply(i: int, factor: np.ndarray) -> None:
-            # The first product is a new array, so later ones are free to overwrite it.
-            ours = a[i] is not self.cliques[i] and a[i].shape[-1] >= factor.shape[-1] and not trace
-            a[i] = arithmetic.multiply(a[i], factor, out=a[i] if ours else None, order="C")
-
+        tables, flows = _Tables(self), []
         for variables, table in entries:
-            home = layout.tree.home(variables)
-            onto = layout.projection(home, variables)
-            if variables != onto.axes:
-                table = align(table, variables, onto.axes)
-            multiply(home, onto.spread(arithmetic.encode(table)))
-
+            tables.enter(variables, table)
         for source, target in schedule:
-            s, from_source, from_target = layout.links[source, target]
-            a_old, b_old = a[target] if trace else None, b[s]
-            b[s] = (
-                from_source.max(a[source]) if maximize else arithmetic.sum(a[source], from_source)
-            )
-            update = arithmetic.divide(b[s], b_old)
-            multiply(target, from_target.spread(update))
-            if a_old is not None:
-                tables = (a[source], b_old, b[s], update, a_old, a[target])
-                flows.append(self._record(source, target, tables))
-        a[layout.tree.home(())].sum()  # the total can overflow although no entry does
-        return replace(self, cliques=tuple(a), separators=tuple(b), flows=tuple(flows))
+            if trace:
+                flows.append(self._traced_flow(tables, source, target, maximize))
+            else:
+                tables.flow(source, target, maximize)
+        tables.a[self.layout.tree.home(())].sum()  # the total can overflow although no entry does
+        return replace(
+            self, cliques=tuple(tables.a), separators=tuple(tables.b), flows=tuple(flows)
+        )
 
     def _in_logs(self) -> "Potentials":
         if self.arithmetic is LOGS:
@@ -157,13 +175,19 @@ class Potentials:
             )
         return Factor({name: self.states[name] for name in variables}, values)
 
-    def _record(self, source: int, target: int, tables: Iterable[np.ndarray]) -> Flow:
+    def _traced_flow(self, tables: "_Tables", source: int, target: int, maximize: bool) -> Flow:
         layout, tree = self.layout, self.layout.tree
+        s, onto, _ = layout.links[source, target]
         sender, receiver = ((layout.axes[i], tree.cliques[i]) for i in (source, target))
-        between = (layout.links[source, target][1].axes, tree.separator(source, target))
-        places = (sender, between, between, between, receiver, receiver)
-        factors = (self._factor(t, *place) for t, place in zip(tables, places, strict=True))
-        return Flow(sender[1], receiver[1], between[1], *factors)
+        between = onto.axes, tree.separator(source, target)
+        b_old, a_old = tables.b[s], self._factor(tables.a[target], *receiver)
+        update = tables.flow(source, target, maximize)
+        on_separator = (self._factor(table, *between) for table in (b_old, tables.b[s], update))
+        a_source, a_new = (
+            self._factor(tables.a[source], *sender),
+            self._factor(tables.a[target], *receiver),
+        )
+        return Flow(sender[1], receiver[1], between[1], *(a_source, *on_separator, a_old, a_new))
 
     def __repr__(self) -> str:
         return f"Potentials of {len(self.cliques):,} clique(s) and their separators"

@@ -33,7 +33,7 @@ def close(found, expected):
 @pytest.fixture(params=["as chosen", "in logs"])
 def arithmetic(request, monkeypatch):
     if request.param == "in logs":
-        monkeypatch.setattr(hmm.Trellis, "_scaled_forward", lambda self, keep: None)
+        monkeypatch.setattr(hmm.Trellis, "_scaled", None)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -1,0 +1,74 @@
+"""The passes of `recursions` on logarithms, for a chain in which scaling would lose a state."""
+
+import numpy as np
+
+from course_utils.hmm.recursions import Array, Chain, compiled
+
+
+@compiled
+def _log_dot(a: Array, b: Array) -> float:
+    """log(sum(exp(a + b))), with the largest term taken outside."""
+    largest, total = -np.inf, 0.0
+    for i in range(len(a)):
+        largest = max(largest, a[i] + b[i])
+    if largest == -np.inf:
+        return largest
+    for i in range(len(a)):
+        if a[i] + b[i] >= largest - 50:  # a smaller term cannot change the sum
+            total += np.exp(a[i] + b[i] - largest)
+    return largest + np.log(total)
+
+
+@compiled
+def forward(logs: Chain) -> tuple[Array, Array]:
+    """The logs of the scaled alpha, and of its scales."""
+    start, A, fits, rows, begins = logs
+    N, K = len(rows), len(start)
+    into, predicted = A.T.copy(), np.empty(K)
+    alpha, scales = np.empty((N, K)), np.empty(N)
+    for t in range(N):
+        for j in range(K):
+            predicted[j] = start[j] if begins[t] else _log_dot(alpha[t - 1], into[j])
+        scales[t] = _log_dot(predicted, fits[rows[t]])
+        for j in range(K):
+            joint = predicted[j] + fits[rows[t], j]
+            alpha[t, j] = joint - scales[t] if joint > -np.inf else joint
+    return alpha, scales
+
+
+@compiled
+def backward(logs: Chain, scales: Array) -> Array:
+    """The log of beta, less the later steps' `scales`."""
+    start, A, fits, rows, begins = logs
+    N, K = len(rows), len(start)
+    beta, ahead = np.zeros((N, K)), np.empty(K)
+    for t in range(N - 1, 0, -1):
+        if not begins[t]:
+            for j in range(K):
+                ahead[j] = fits[rows[t], j] + beta[t, j] - scales[t]
+            for i in range(K):
+                beta[t - 1, i] = _log_dot(A[i], ahead)
+    return beta
+
+
+@compiled
+def count_moves(A: Array, before: Array, ahead: Array) -> Array:
+    """p(h_t = i, h_t+1 = j | all the outputs), summed over t, in plain numbers."""
+    N, K = before.shape
+    moves = np.zeros((K, K))
+    for t in range(N):
+        for i in range(K):
+            for j in range(K):
+                if A[i, j] > -np.inf:
+                    moves[i, j] += np.exp(before[t, i] + A[i, j] + ahead[t, j])
+    return moves
+
+
+@compiled
+def restore_shifts(table: Array, shifts: Array, rows: Array) -> None:
+    """Add to each step of `table` all that was taken out of the fits up to that step."""
+    taken_out = 0.0
+    for t in range(len(table)):
+        taken_out += shifts[rows[t]]
+        for j in range(table.shape[1]):
+            table[t, j] += taken_out
