@@ -21,8 +21,6 @@ HOPELESS = 12.0  # a swap that loses this much on letters is not worth scoring o
 LONGEST_CUT = 20  # letters in a word that is cut from unspaced text
 TIE = 1e-6  # scores that are closer than this differ only by rounding
 
-Scores = tuple[float, float]
-
 
 class English(NamedTuple):
     """What a reading is scored by: a `table` of runs of letters, and perhaps `words` too."""
@@ -142,18 +140,11 @@ def word_starts(text: np.ndarray, words: Words) -> np.ndarray:
 
 
 @njit(cache=True, inline="always")
-def _score(text: np.ndarray, english: English, least: float, each: np.ndarray) -> Scores:
-    """The whole score, and its part for letters. If that is under `least`, words are not tried."""
-    letters = letter_score(text, english.table, english.run, each)
-    if not english.use_words:
-        return letters, letters
-    if letters < least:
-        return -np.inf, letters
+def word_score(text: np.ndarray, each: np.ndarray, words: Words) -> float:
+    """The score of a reading's words, whether or not it has spaces."""
     if text[-1] == SPACE:
-        on_words = spaced_word_score(text, each, english.words)
-    else:
-        on_words = unspaced_word_score(text, each, english.words)
-    return WORD_WEIGHT * on_words + (1 - WORD_WEIGHT) * letters, letters
+        return spaced_word_score(text, each, words)
+    return unspaced_word_score(text, each, words)
 
 
 @njit(cache=True, inline="always")
@@ -177,19 +168,26 @@ def anneal(
     A key reads symbol s as the letter key[s]. A step swaps the letters of two `free` symbols.
     Returns the score and the key of the start and of each move.
     """
+    table, run, words, use_words = english
     key, text, each = start.copy(), np.empty_like(message), np.empty(len(message), np.float32)
     scores, keys = np.empty(len(temperatures)), np.empty((len(temperatures), len(key)), key.dtype)
     in_use = free[np.bincount(message, minlength=len(key))[free] > 0]
+    symbols = np.arange(len(key))
     moves, a, b = 0, 0, 0  # the first step swaps nothing, and so scores the start
     score = letters = -np.inf
     for temperature in temperatures:
         key[a], key[b] = key[b], key[a]
         _look_up(key, message, text)
         least_gain = temperature * np.log(1 - rng.random())  # so p(accept) is exp(gain / T)
-        new_score, new_letters = _score(text, english, letters + least_gain - HOPELESS, each)
+        new_score = new_letters = letter_score(text, table, run, each)
+        if use_words:
+            hopeless = new_letters - letters < least_gain - HOPELESS
+            on_words = -np.inf if hopeless else word_score(text, each, words)
+            new_score = WORD_WEIGHT * on_words + (1 - WORD_WEIGHT) * new_letters
         if new_score - score >= least_gain:
             score, letters = new_score, new_letters
-            scores[moves], keys[moves] = score, key
+            scores[moves] = score
+            _look_up(key, symbols, keys[moves])
             moves += 1
         else:
             key[a], key[b] = key[b], key[a]

@@ -1,7 +1,8 @@
 """Lesson 09's forward, backward and Viterbi passes, compiled.
 
-They trust their `Chain`, which `Trellis` has checked. Results have a row for each of N steps and
-a column for each of K states.
+They trust their `Chain`, which `Trellis` has checked. alpha, beta and delta have a row for each of
+N steps and a column for each of K states. The first two are filled in place, as NumPy finds room
+for a large array much faster than compiled code does.
 """
 
 from typing import NamedTuple
@@ -26,65 +27,63 @@ class Chain(NamedTuple):
 
 
 @compiled
-def forward(chain: Chain) -> tuple[Array, Array]:
+def forward(chain: Chain, alpha: Array, scales: Array) -> None:
     """alpha_t = (alpha_t-1 A) fit_t, scaled to sum to 1. Its scale is p(o_t | earlier outputs)."""
     start, A, fits, rows, begins = chain
     N, K = len(rows), len(start)
     into = A.T.copy()  # so that the innermost loop reads memory in order
-    alpha, scales = np.empty((N, K)), np.empty(N)
+    predicted, joint = np.zeros(K), np.empty(K)
     for t in range(N):
-        total = 0.0
+        row, total = rows[t], 0.0
         for j in range(K):
-            predicted = 0.0
-            if begins[t]:
-                predicted = start[j]
-            else:
-                for i in range(K):
-                    predicted += alpha[t - 1, i] * into[j, i]
-            alpha[t, j] = predicted * fits[rows[t], j]
-            total += alpha[t, j]
-        scales[t] = total
+            joint[j] = (start[j] if begins[t] else predicted[j]) * fits[row, j]
+            total += joint[j]
+        scales[t], shrink = total, 1 / total
         for j in range(K):
-            alpha[t, j] /= total
-    return alpha, scales
+            onward = 0.0
+            for i in range(K):
+                onward += joint[i] * into[j, i]
+            alpha[t, j], predicted[j] = joint[j] * shrink, onward * shrink
 
 
 @compiled
-def backward(chain: Chain, alpha: Array, scales: Array) -> Array:
+def backward(chain: Chain, alpha: Array, scales: Array, beta: Array) -> None:
     """beta_t = A (fit_t+1 beta_t+1), over forward's scales. The posterior is alpha times beta."""
     start, A, fits, rows, begins = chain
     N, K = len(rows), len(start)
-    beta, ahead = np.ones((N, K)), np.empty(K)
+    beta[-1], ahead = 1, np.empty(K)
     for t in range(N - 1, 0, -1):
-        if begins[t]:
-            continue
+        row, shrink = rows[t], 1 / scales[t]
         for j in range(K):
             # The beta of a state that cannot be reached could grow without limit.
-            ahead[j] = (fits[rows[t], j] / scales[t] if alpha[t, j] > 0 else 0.0) * beta[t, j]
+            ahead[j] = (fits[row, j] * shrink if alpha[t, j] > 0 else 0.0) * beta[t, j]
         for i in range(K):
             total = 0.0
             for j in range(K):
                 total += A[i, j] * ahead[j]
-            beta[t - 1, i] = total
-    return beta
+            beta[t - 1, i] = 1.0 if begins[t] else total
+
+
+def count(chain: Chain, alpha: Array, scales: Array, beta: Array) -> tuple[Array, Array]:
+    """The expected visits to each state for each row of `fits`, and the expected moves.
+
+    A move from i to j at step t has the chance alpha_t-1(i) A(i, j) ahead_t(j). To save room,
+    `beta` is turned into `ahead`.
+    """
+    visits = _visit(chain, alpha, scales, beta)
+    return visits, chain.A * (alpha[:-1].T @ beta[1:])
 
 
 @compiled
-def count(chain: Chain, alpha: Array, scales: Array, beta: Array) -> tuple[Array, Array]:
-    """The expected visits to each state for each row of `fits`, and the expected moves."""
-    start, A, fits, rows, begins = chain
-    N, K = len(rows), len(start)
-    visits, moves, ahead = np.zeros(fits.shape), np.zeros((K, K)), np.empty(K)
-    for t in range(N):
-        for j in range(K):
-            visits[rows[t], j] += alpha[t, j] * beta[t, j]
-            ahead[j] = (fits[rows[t], j] / scales[t] if alpha[t, j] > 0 else 0.0) * beta[t, j]
-        if not begins[t]:
-            for i in range(K):
-                before = alpha[t - 1, i]
-                for j in range(K):
-                    moves[i, j] += before * ahead[j]
-    return visits, moves * A  # A is the factor that every step shares
+def _visit(chain: Chain, alpha: Array, scales: Array, beta: Array) -> Array:
+    start, _, fits, rows, begins = chain
+    visits = np.zeros(fits.shape)
+    for t in range(len(rows)):
+        row, shrink = rows[t], 0.0 if begins[t] else 1 / scales[t]  # no move spans two sequences
+        for j in range(len(start)):
+            visits[row, j] += alpha[t, j] * beta[t, j]
+            beta[t, j] *= fits[row, j] * shrink if alpha[t, j] > 0 else 0.0
+    return visits
 
 
 @njit(cache=True, fastmath={"nnan", "nsz"})  # with no NaN, several maxima can be taken at once

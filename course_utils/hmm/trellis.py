@@ -95,7 +95,7 @@ class Trellis:
         self.check_possible()
         if not self._scaled:
             return np.exp(self._logged.alpha + self._log_scaled_beta)
-        beta = recursions.backward(self._chain, *self._scaled)
+        beta = self._scaled_beta(self._scaled)
         return np.multiply(self._scaled.alpha, beta, out=beta)
 
     def pairwise(self) -> np.ndarray:
@@ -106,10 +106,11 @@ class Trellis:
     def expected_counts(self) -> Counts:
         """The E step: posteriors and pairwise posteriors, summed as they are found."""
         if self._scaled:
-            beta = recursions.backward(self._chain, *self._scaled)
-            visits, moves = recursions.count(self._chain, *self._scaled, beta)
+            beta = self._scaled_beta(self._scaled)
             firsts = np.flatnonzero(self.begins)
-            return Counts(visits, (self._scaled.alpha[firsts] * beta[firsts]).sum(axis=0), moves)
+            starts = (self._scaled.alpha[firsts] * beta[firsts]).sum(axis=0)
+            visits, moves = recursions.count(self._chain, *self._scaled, beta)
+            return Counts(visits, starts, moves)
         posterior, visits = self.posterior(), np.zeros_like(self.log_table)
         np.add.at(visits, self.rows, posterior)
         moves = log_recursions.count_moves(self._logs.A, *self._log_pair_parts())
@@ -164,7 +165,7 @@ class Trellis:
     def _logs(self) -> Chain:
         return Chain(log(self.start), log(self.transition), self._shifted, self.rows, self.begins)
 
-    @cached_property
+    @property
     def _shifts(self) -> np.ndarray:
         return self._shift.take(self.rows.view(np.int64))
 
@@ -178,7 +179,8 @@ class Trellis:
         refilled = self.transition.min() >= SMALL
         if not refilled and any(map(_has_small_log, self._logs[:3])):
             return None
-        alpha, scales = recursions.forward(self._chain)
+        alpha, scales = np.empty(self.shape), np.empty(len(self.rows))
+        recursions.forward(self._chain, alpha, scales)
         safe = scales.min() >= SMALL and (refilled or not np.any((alpha < SMALL) & (alpha > 0)))
         return _Forward(alpha, scales) if safe else None
 
@@ -188,12 +190,17 @@ class Trellis:
 
     @cached_property
     def _log_likelihood(self) -> float:
-        log_scales = np.log(self._scaled.scales) if self._scaled else self._logged.scales
-        return float(log_scales.sum() + self._shifts.sum())
+        shifted = np.log(self._scaled.scales).sum() if self._scaled else self._logged.scales.sum()
+        return float(shifted + self._shifts.sum())
 
     @cached_property
     def _log_scaled_beta(self) -> np.ndarray:
         return log_recursions.backward(self._logs, self._logged.scales)
+
+    def _scaled_beta(self, forward: _Forward) -> np.ndarray:
+        beta = np.empty(self.shape)
+        recursions.backward(self._chain, *forward, beta)
+        return beta
 
     def _log_pair_parts(self) -> tuple[np.ndarray, np.ndarray]:
         self.check_possible()
