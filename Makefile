@@ -5,7 +5,7 @@ READY := .venv/installed
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: lab setup test test-browser disturb lint save slides site bench pins
+.PHONY: lab setup test test-browser test-release disturb lint save slides site bench pins
 
 lab: $(READY)
 	$(BIN)/jupyter lab --ServerApp.root_dir=. notebooks/00_start_here.ipynb
@@ -21,6 +21,9 @@ test-browser: site
 # make disturb, or make disturb LESSONS="09 12"
 disturb: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/python -m scripts.disturb_lessons $(LESSONS)
+
+test-release: $(READY)
+	$(PYTEST) -m release tests/release
 
 lint: $(READY)
 	$(BIN)/ruff check .

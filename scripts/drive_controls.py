@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import Any
 
 import ipywidgets as widgets
+from ipywidgets.widgets.widget import _instances
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
@@ -18,6 +19,10 @@ from course_utils.show.page import Unseen
 
 AWKWARD_TEXTS = ("", " ", "<b>$\\frac{$ & “é” 🎃</b>", "a" * 5000)
 AWKWARD_FILES = {"empty.mid": b"", "<b>noise.xml": bytes(range(256))}
+DRIVE = (
+    f"import sys; sys.path.append({str(Path(__file__).resolve().parents[1])!r})\n"
+    "import scripts.drive_controls; scripts.drive_controls.report()"
+)
 MOST_OPTIONS = 12  # a longer list is sampled evenly, ends included
 
 _PASSIVE: tuple[type, ...] = (
@@ -29,29 +34,20 @@ _PASSIVE: tuple[type, ...] = (
 )
 _PASSIVE += (Unseen,)
 _SLIDERS = (widgets.IntSlider, widgets.FloatSlider, widgets.SelectionSlider)
-_created: list[widgets.Widget] = []
 
 Setting = dict[str, Any]  # trait name to value
 
 
 def with_controls_driven(notebook: NotebookNode) -> NotebookNode:
-    """A copy with one cell before and one after. The last prints `drive()` as JSON."""
-    root = str(Path(__file__).resolve().parents[1])
-    watch = (
-        f"import sys; sys.path.append({root!r})\n"
-        "from scripts import drive_controls as _driver; _driver.watch()"
-    )
+    """A copy with DRIVE as its last cell."""
     notebook = deepcopy(notebook)
-    notebook.cells = [new_code_cell(watch), *notebook.cells, new_code_cell("_driver.report()")]
+    notebook.cells.append(new_code_cell(DRIVE))
     return notebook
 
 
-def watch() -> None:
-    widgets.Widget.on_widget_constructed(_created.append)
-
-
 def report() -> None:
-    print(json.dumps(drive(_created)))
+    """Drive every widget of this kernel, and print the records as JSON."""
+    print(json.dumps(drive(list(_instances.values()))))
 
 
 def drive(created: list[widgets.Widget]) -> list[dict[str, Any]]:

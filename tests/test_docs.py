@@ -6,19 +6,22 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*ROOT.glob("*.md"), ROOT / "data/README.md", *ROOT.glob("docs/*.md")]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def test_links(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+def found(pattern):
+    """The pages on which `pattern` occurs, with what it matches there."""
+    matches = {
+        page: re.findall(pattern, page.read_text(encoding="utf-8")) for page in sorted(PAGES)
+    }
+    return [pytest.param(page, hits, id=page.name) for page, hits in matches.items() if hits]
+
+
+@pytest.mark.parametrize(("page", "targets"), found(r"\]\((?!https?:)([^)#]+)"))
+def test_links(page, targets):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")), ids=lambda page: page.name)
-def test_examples(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("carols.abc").write_text("X:1\nK:C\nCDEF|\n\nX:2\nK:G\nGABc|\n")
-    names = {}
-    for example in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
-        exec(example, names)
+@pytest.mark.parametrize(("page", "examples"), found(r"(?s)```python\n(.*?)```"))
+def test_examples(page, examples, run_examples):
+    run_examples(examples)

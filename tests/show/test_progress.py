@@ -31,7 +31,7 @@ for done in range(3):
     time.sleep(0.15)
 """
     notebook = execute(with_controls_driven(new_notebook(cells=[new_code_cell(source)])))
-    (output,) = notebook.cells[1].outputs
+    (output,) = notebook.cells[0].outputs
     assert WIDGET_VIEW in output.data
     strip_session(notebook)
     assert output.data == {"text/plain": "Vowels (progress bar)"}
