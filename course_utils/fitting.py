@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import xlogy
 
-from course_utils.arguments import check_count
+from course_utils._support.arguments import check_count
+from course_utils._support.numerics import first_best, read_only
+from course_utils._support.randomness import Rng
 from course_utils.errors import InputError
-from course_utils.numerics import first_best, read_only
-from course_utils.randomness import Rng
 
 Model = TypeVar("Model")
 Progress = Callable[[int, int], object]  # given the iterations done and the most there can be

@@ -17,8 +17,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 from scipy.special import logsumexp
 
+from course_utils._support.numerics import log
 from course_utils.errors import InputError
-from course_utils.numerics import log
 
 MAX_CELLS = 10_000_000  # 80 MB a table, and an update holds several at once
 

@@ -11,9 +11,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_utils._support.numerics import at_least
+from course_utils._support.randomness import Rng
 from course_utils.errors import InputError
-from course_utils.numerics import at_least
-from course_utils.randomness import Rng
 
 State = TypeVar("State")
 Propose = Callable[[Any, np.random.Generator], Any]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from course_utils import paths, speech
-from course_utils.numerics import first_best
+from course_utils._support.numerics import first_best
 
 SIZES = (4, 16, 64, 256)
 DATA_SETS = 10

@@ -1,6 +1,7 @@
 """Rebuild the counts of War and Peace in data/."""
 
-from course_utils.cipher import books, language
+from course_utils.cipher import language
+from course_utils.formats import books
 
 
 def main() -> None:

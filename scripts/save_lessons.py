@@ -8,7 +8,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from course_utils.lab_extension import WIDGET_VIEW
+from course_utils.show.lab_extension import WIDGET_VIEW
 from scripts.execution import execute, named_lessons, read
 
 

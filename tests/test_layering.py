@@ -60,3 +60,13 @@ def test_every_refusal_is_an_input_error():
     """A panel takes any other ValueError for a bug."""
     sources = {path: path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.py")}
     assert [path.name for path, text in sources.items() if "raise ValueError" in text] == []
+
+
+def test_each_module_of_show_has_one_name_and_one_file():
+    names = [path.stem for path in (PACKAGE / "show").rglob("*.py")]
+    assert len(names) == len(set(names))
+
+
+@pytest.mark.parametrize("module", ["bif.tokens", "bif.writing", "tunes.top_line", "books"])
+def test_a_format_can_be_imported_before_the_package_that_exports_it(module):
+    assert f"course_utils.formats.{module}" in loaded_by(f"import course_utils.formats.{module}")

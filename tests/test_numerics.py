@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from course_utils.numerics import best_first, first_best, read_only, settled, tied_for_best
+from course_utils._support.numerics import best_first, first_best, read_only, settled, tied_for_best
 
 HAIR = 1 + 1e-13
 

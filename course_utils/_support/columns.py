@@ -12,8 +12,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from course_utils._support.arguments import unknown_name
 from course_utils._support.labels import ANSWERS, grouped, likeness, positions, spelling, tidy
-from course_utils.arguments import unknown_name
 from course_utils.errors import InputError
 
 Column: TypeAlias = pd.Series | np.ndarray

@@ -13,7 +13,7 @@ from unicodedata import east_asian_width, normalize
 
 import numpy as np
 
-from course_utils.arguments import unknown_name
+from course_utils._support.arguments import unknown_name
 from course_utils.errors import InputError
 
 ANSWERS = ("yes", "no", "true", "false")

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from course_utils._support.labels import positions, tidy
+from course_utils._support.numerics import read_only
 from course_utils.errors import InputError
-from course_utils.numerics import read_only
 
 Axes = Mapping[str, Sequence[Any] | None]  # each axis's name, and its labels if they are known
 Labels = tuple[Any, ...] | None

@@ -11,9 +11,9 @@ from course_utils.cipher.alphabet import (
     substitute,
 )
 from course_utils.cipher.bigrams import bigram_attack
-from course_utils.cipher.books import BookUnavailable, load_book, read_book
 from course_utils.cipher.language import LanguageModel, english
 from course_utils.cipher.solver import Solution, score, solve
+from course_utils.formats.books import BookUnavailable, load_book, read_book
 
 __all__ = [
     "ALPHABET",

@@ -6,8 +6,8 @@ from string import ascii_lowercase
 
 import numpy as np
 
+from course_utils._support.randomness import Rng
 from course_utils.errors import InputError
-from course_utils.randomness import Rng
 
 LETTERS = ascii_lowercase
 ALPHABET = LETTERS + " "

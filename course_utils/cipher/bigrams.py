@@ -3,10 +3,10 @@
 import numpy as np
 
 from course_utils import metropolis
+from course_utils._support.randomness import Rng
 from course_utils.cipher.alphabet import LETTERS, SPACE, encode, random_key, simplify
 from course_utils.cipher.language import english
 from course_utils.errors import InputError
-from course_utils.randomness import Rng
 
 
 def log_transitions(spaces: bool = True) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from course_utils._support.randomness import Rng
 from course_utils.cipher.alphabet import LETTERS
 from course_utils.cipher.attack import Attack, Walker
 from course_utils.cipher.cryptogram import Cryptogram
@@ -13,7 +14,6 @@ from course_utils.cipher.language import LONGEST_RUN, LanguageModel, english
 from course_utils.cipher.readings import as_letters, readings
 from course_utils.cipher.search import TIE
 from course_utils.errors import InputError
-from course_utils.randomness import Rng
 
 # Scores for each letter: of English at its most predictable, of plain English, and of nonsense.
 FLUENT, PLAIN, NONSENSE = -1.3, -2.0, -2.4

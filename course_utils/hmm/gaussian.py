@@ -10,15 +10,15 @@ from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular
 
 from course_utils._support.labels import distinct
+from course_utils._support.numerics import log, read_only
+from course_utils._support.randomness import draw
 from course_utils._support.tables import Labels, aligned, labels_on, numbers
 from course_utils.errors import InputError
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
 from course_utils.hmm.model import HiddenChain
 from course_utils.hmm.priors import NormalWishart, Prior, spread_of
-from course_utils.hmm.tables import checked
 from course_utils.hmm.trellis import Trellis
-from course_utils.numerics import log, read_only
-from course_utils.randomness import draw
+from course_utils.hmm.validation import checked
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)

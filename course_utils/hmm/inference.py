@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from course_utils._support.numerics import read_only
+from course_utils._support.randomness import Rng
 from course_utils.hmm.model import HiddenChain, labelled
 from course_utils.hmm.trellis import Trellis
-from course_utils.numerics import read_only
-from course_utils.randomness import Rng
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from course_utils._support.arguments import check_count
 from course_utils._support.columns import MISSING, encode
 from course_utils._support.html import frame_html
 from course_utils._support.labels import distinct
+from course_utils._support.numerics import log
+from course_utils._support.randomness import Rng, draw, pick
 from course_utils._support.sequences import one_sequence
 from course_utils._support.tables import Labels, aligned, labels_on, states_from, transitions
-from course_utils.arguments import check_count
 from course_utils.errors import InputError
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
 from course_utils.hmm.priors import Prior
-from course_utils.hmm.tables import chain_tables, checked, state_labels
 from course_utils.hmm.trellis import Trellis
-from course_utils.numerics import log
-from course_utils.randomness import Rng, draw, pick
+from course_utils.hmm.validation import chain_tables, checked, state_labels
 
 
 class Sample(NamedTuple):

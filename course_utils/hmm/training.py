@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from course_utils import fitting
+from course_utils._support.randomness import Rng
 from course_utils._support.sequences import named_sequences, read_each
 from course_utils.errors import InputError
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
 from course_utils.hmm.model import HiddenChain
 from course_utils.hmm.priors import Prior
 from course_utils.hmm.trellis import Counts, Trellis
-from course_utils.randomness import Rng
 
 Model = TypeVar("Model", bound=HiddenChain)
 

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_utils._support.arguments import check_count
+from course_utils._support.numerics import TIE, log, read_only
+from course_utils._support.randomness import Rng
 from course_utils._support.tables import aligned
-from course_utils.arguments import check_count
 from course_utils.errors import InputError
 from course_utils.hmm import log_recursions, recursions
 from course_utils.hmm.recursions import Chain
-from course_utils.hmm.tables import chain_tables, state_labels
-from course_utils.numerics import TIE, log, read_only
-from course_utils.randomness import Rng
+from course_utils.hmm.validation import chain_tables, state_labels
 
 SMALL = 1e-90  # the product of three numbers this size is still a float, with room to spare
 

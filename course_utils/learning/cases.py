@@ -8,10 +8,10 @@ import pandas as pd
 
 from course_utils._support.columns import MISSING, encode, named_columns
 from course_utils._support.labels import tidy
+from course_utils._support.numerics import log
 from course_utils.errors import InputError
 from course_utils.networks import CaseBeliefs, JunctionTree
 from course_utils.networks.factor import States
-from course_utils.numerics import log
 
 _BATCH_BYTES = 2**27
 _BATCH_CASES = 1000

@@ -9,15 +9,15 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from course_utils import fitting
+from course_utils._support.arguments import check_count, check_name
+from course_utils._support.randomness import Rng
 from course_utils._support.tables import aligned
-from course_utils.arguments import check_count, check_name
 from course_utils.errors import InputError
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts
 from course_utils.learning.cases import read_cases
-from course_utils.learning.scaling import scale_tied
+from course_utils.learning.tied_ipf import scale_tied
 from course_utils.learning.tying import Tables, TiedNetwork, tie
 from course_utils.networks import JunctionTree, Network
-from course_utils.randomness import Rng
 
 Alphas = float | Mapping[str, ArrayLike]  # a Dirichlet's alpha for all the tables, or by name
 

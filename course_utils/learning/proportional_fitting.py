@@ -9,12 +9,12 @@ from typing import Generic, TypeVar
 import numpy as np
 from scipy.special import xlogy
 
+from course_utils._support.numerics import divide
 from course_utils._support.tables import sums_to_one
 from course_utils.errors import InputError
 from course_utils.networks import UPIN, Factor, JunctionTree, TooLarge
 from course_utils.networks.enumeration import MOST_ASSIGNMENTS
 from course_utils.networks.factor import shared_states
-from course_utils.numerics import divide
 
 Result = TypeVar("Result")
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.special import gammaln, softmax
 
 from course_utils._support.columns import vouched_for
+from course_utils._support.randomness import Rng
 from course_utils._support.sequences import one_sequence
 from course_utils._support.tables import aligned, in_step, labels_on, states_from
 from course_utils.errors import InputError
@@ -17,7 +18,6 @@ from course_utils.learning.cases import read_cases
 from course_utils.learning.expectation_maximization import Alphas, alphas_by_table
 from course_utils.learning.tying import TiedNetwork, tie
 from course_utils.networks import Network
-from course_utils.randomness import Rng
 
 
 def dirichlet_evidence(counts: ArrayLike, alpha: ArrayLike = 1.0) -> float:

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from course_utils._support.arguments import check_name
 from course_utils._support.columns import labels_in, named_columns, states_in
 from course_utils._support.labels import number_in, tidy
-from course_utils.arguments import check_name
+from course_utils._support.randomness import Rng
 from course_utils.errors import InputError
 from course_utils.networks import DPIN, Factor, TooLarge
 from course_utils.networks.network import split_names
-from course_utils.randomness import Rng
 
 MOST_ENTRIES = 10**7
 MOST_NUMBERS = 50  # different numbers in a column of labels; more are measurements

@@ -7,14 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
+from course_utils._support.arguments import check_name
+from course_utils._support.numerics import read_only
+from course_utils._support.randomness import Rng
 from course_utils._support.tables import Axes, aligned
-from course_utils.arguments import check_name
 from course_utils.errors import InputError
 from course_utils.fitting import random_rows
 from course_utils.networks import DPIN, UPIN, Factor, Network
 from course_utils.networks.factor import States
-from course_utils.numerics import read_only
-from course_utils.randomness import Rng
 
 Tables = Mapping[str, np.ndarray]
 Use = tuple[str, tuple[str, ...]]  # a table's name, and the variable on each of its axes

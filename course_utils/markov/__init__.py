@@ -1,6 +1,5 @@
 """Markov chains: typed in or fitted to sequences, then sampled or solved for the long run."""
 
-from course_utils.distribution import Distribution
 from course_utils.markov.chain import MarkovChain
 
-__all__ = ["Distribution", "MarkovChain"]
+__all__ = ["MarkovChain"]

@@ -14,16 +14,16 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from course_utils._support.arguments import check_count
 from course_utils._support.columns import encode, marks_a_gap, states_in, where
 from course_utils._support.html import as_text, frame_html
 from course_utils._support.labels import distinct, grouped, positions, spelling
+from course_utils._support.randomness import Rng, pick
 from course_utils._support.sequences import named_sequences, one_sequence, read_each
 from course_utils._support.tables import distributions, labels_on, numbers, states_from, transitions
-from course_utils.arguments import check_count
-from course_utils.distribution import Distribution
 from course_utils.errors import InputError
+from course_utils.marginals import Marginal
 from course_utils.markov import long_run
-from course_utils.randomness import Rng, pick
 
 Symbol = Any  # anything hashable
 Context = tuple[Symbol, ...]  # the last `order` symbols, oldest first
@@ -159,7 +159,7 @@ class MarkovChain:
         """The sets of states that the chain roams for ever once inside. The rest are transient."""
         return [tuple(self.states[i] for i in self._real(members)) for members in self._classes]
 
-    def stationary(self) -> Distribution:
+    def stationary(self) -> Marginal:
         """The distribution π with πA = π: each state's share of the time in the long run."""
         if len(self._classes) > 1:
             examples = _some([members[0] for members in self.closed_classes()])
@@ -167,7 +167,7 @@ class MarkovChain:
                 f"The stationary distribution is not unique: the chain has {len(self._classes)} "
                 f"closed classes, and each has its own. One state from each: {examples}."
             )
-        return Distribution(dict.fromkeys(self.states, 0.0) | self._shares(0))
+        return Marginal(dict.fromkeys(self.states, 0.0) | self._shares(0))
 
     def mean_return_time(self, state: State) -> float:
         """Mean steps of a sample from `state` back to it, or infinity if it is transient.

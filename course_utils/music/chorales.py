@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from course_utils.errors import InputError
+from course_utils.formats.tunes.reading import read_tunes
 from course_utils.music.melody import Melody, exact
-from course_utils.music.reading import read_tunes
 
 VOICES = ("soprano", "alto", "tenor", "bass")
 

@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
+from course_utils._support.numerics import log
+from course_utils._support.randomness import Rng
 from course_utils.errors import InputError
 from course_utils.hmm import HMM, Trellis
 from course_utils.music.chords import CHORDS
 from course_utils.music.settings import Setting
-from course_utils.numerics import log
-from course_utils.randomness import Rng
 
 Notes = Sequence[int | None]  # semitones above the key note, one per beat; None is missing
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
 
+from course_utils._support.randomness import Rng
 from course_utils.errors import InputError
 from course_utils.markov import MarkovChain
 from course_utils.music.melody import Melody, bar_length, exact
-from course_utils.randomness import Rng
 
 MOST_BARS = 256
 _SOLO_BAR = (1, 0.5, 0.5, 0.5, 0.5, 1)

@@ -9,6 +9,8 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from course_utils._support.numerics import first_best
+from course_utils._support.randomness import Rng
 from course_utils.errors import InputError
 from course_utils.music.beats import Beat, beats_of
 from course_utils.music.chord_model import ChordModel
@@ -16,8 +18,6 @@ from course_utils.music.chords import CHORDS, KEYS, Key
 from course_utils.music.melody import Melody, exact
 from course_utils.music.settings import split
 from course_utils.music.voicing import PARALLEL_COST, RANGES, voice
-from course_utils.numerics import first_best
-from course_utils.randomness import Rng
 
 Models = Mapping[str, ChordModel]  # one for each mode
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from course_utils.arguments import check_count
+from course_utils._support.arguments import check_count
+from course_utils._support.numerics import first_best
 from course_utils.errors import InputError
 from course_utils.hmm import Trellis
 from course_utils.music.chorales import Chorale, bach_folder, read_chorale
-from course_utils.numerics import first_best
 
 NOTES = ("C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B")
 KEYS = tuple(f"{note} {mode}" for mode in ("major", "minor") for note in NOTES)

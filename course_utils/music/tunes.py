@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from course_utils.formats.tunes.reading import read_melody
 from course_utils.music.melody import Melody, exact
-from course_utils.music.reading import read_melody
 
 # The chorus of Stephen Foster's song of 1848.
 OH_SUSANNA = Melody.from_names(

@@ -1,15 +1,15 @@
 """Independence networks, and exact inference in them by junction tree."""
 
+from course_utils.formats.bif.reading import parse_bif, read_bif
+from course_utils.formats.bif.tokens import BifError
+from course_utils.formats.bif.writing import format_bif, write_bif
 from course_utils.networks.beliefs import Beliefs, CaseBeliefs, Explanation
-from course_utils.networks.bif_reading import parse_bif, read_bif
-from course_utils.networks.bif_tokens import BifError
-from course_utils.networks.bif_writing import format_bif, write_bif
 from course_utils.networks.clique_tree import CliqueTree, spanning_tree
-from course_utils.networks.elimination import TooLarge
 from course_utils.networks.enumeration import enumerate_joint
 from course_utils.networks.evidence import ImpossibleEvidence
 from course_utils.networks.examples import asia, burglary
 from course_utils.networks.factor import Factor
+from course_utils.networks.fill_in import TooLarge
 from course_utils.networks.junction_tree import JunctionTree
 from course_utils.networks.network import DPIN, UPIN, Network, dpin, upin
 from course_utils.networks.propagation import Flow, Potentials

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from course_utils._support.numerics import divide, log
 from course_utils.networks.layout import Projection
-from course_utils.numerics import divide, log
 
 
 @dataclass(frozen=True)

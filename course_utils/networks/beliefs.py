@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_utils.arguments import check_count
-from course_utils.distribution import Distribution, Marginals
+from course_utils._support.arguments import check_count
+from course_utils._support.numerics import first_best, read_only
+from course_utils._support.randomness import Rng, draw
+from course_utils.marginals import Marginal, Marginals
 from course_utils.networks.arithmetic import LOGS
 from course_utils.networks.factor import Factor, align
 from course_utils.networks.propagation import Flow, Potentials
 from course_utils.networks.sampling import as_frame
-from course_utils.numerics import first_best, read_only
-from course_utils.randomness import Rng, draw
 
 
 @dataclass(frozen=True)
@@ -78,10 +78,10 @@ class Beliefs:
     def flows(self) -> tuple[Flow, ...]:
         return self.potentials.flows
 
-    def marginal(self, variable: str) -> Distribution:
+    def marginal(self, variable: str) -> Marginal:
         """One variable's posterior."""
         values = self._case.joint(variable).ravel().tolist()
-        return Distribution(dict(zip(self.potentials.states[variable], values, strict=True)))
+        return Marginal(dict(zip(self.potentials.states[variable], values, strict=True)))
 
     def marginals(self) -> Marginals:
         """Every variable's posterior."""

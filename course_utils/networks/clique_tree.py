@@ -8,7 +8,7 @@ from math import prod
 
 import networkx as nx
 
-from course_utils.arguments import check_name
+from course_utils._support.arguments import check_name
 from course_utils.errors import InputError
 from course_utils.networks.triangulation import Triangulation
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from course_utils._support.arguments import check_name
 from course_utils._support.columns import EATEN_BY_PANDAS
 from course_utils._support.tables import aligned
-from course_utils.arguments import check_name
 from course_utils.errors import InputError
 from course_utils.networks.factor import Factor, States, state_index
 

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from course_utils._support.arguments import check_name
 from course_utils._support.html import frame_html
 from course_utils._support.labels import distinct, position
+from course_utils._support.numerics import divide, read_only
 from course_utils._support.tables import aligned
-from course_utils.arguments import check_name
 from course_utils.errors import InputError
-from course_utils.numerics import divide, read_only
 
 States = Mapping[str, tuple[Any, ...]]  # each variable's states, in order
 

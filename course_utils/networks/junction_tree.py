@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from course_utils.arguments import check_name
+from course_utils._support.arguments import check_name
 from course_utils.errors import InputError
 from course_utils.networks.beliefs import Beliefs, CaseBeliefs, Explanation, walk_outward
 from course_utils.networks.clique_tree import Clique, CliqueName, CliqueTree, Edge, spanning_tree
-from course_utils.networks.elimination import TooLarge
 from course_utils.networks.evidence import Evidence, ImpossibleEvidence, likelihoods
+from course_utils.networks.fill_in import TooLarge
 from course_utils.networks.layout import Layout
 from course_utils.networks.network import DPIN, Network
 from course_utils.networks.propagation import Entry, Potentials, inward

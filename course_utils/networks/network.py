@@ -12,12 +12,12 @@ import networkx as nx
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_utils._support.arguments import check_name
 from course_utils._support.labels import distinct
+from course_utils._support.numerics import log
 from course_utils._support.tables import Labels, aligned, distributions, labels_on, states_from
-from course_utils.arguments import check_name
 from course_utils.errors import InputError
 from course_utils.networks.factor import Factor, States, shared_states
-from course_utils.numerics import log
 
 StateNames = Sequence[Any] | Mapping[str, Sequence[Any]] | None
 Table = tuple[list[str], ArrayLike]  # its variables, and its numbers as they were given

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from course_utils._support.numerics import log
 from course_utils.errors import InputError
 from course_utils.networks.arithmetic import LOGS, PLAIN, Arithmetic
 from course_utils.networks.clique_tree import Clique, CliqueName, Edge
 from course_utils.networks.evidence import Evidence, likelihoods
 from course_utils.networks.factor import Factor, States, align
 from course_utils.networks.layout import Layout
-from course_utils.numerics import log
 
 Entry = tuple[tuple[str, ...], np.ndarray]  # variables, and a table over them and the cases
 

@@ -6,11 +6,11 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from course_utils.arguments import check_count
+from course_utils._support.arguments import check_count
+from course_utils._support.randomness import Rng, draw
 from course_utils.errors import InputError
 from course_utils.networks.factor import States
 from course_utils.networks.network import DPIN
-from course_utils.randomness import Rng, draw
 
 
 def sample(network: DPIN, count: int, rng: Rng) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import networkx as nx
 
-from course_utils.arguments import check_name
+from course_utils._support.arguments import check_name
 from course_utils.errors import InputError
 from course_utils.networks.network import Network
 

@@ -9,9 +9,9 @@ from math import inf
 import networkx as nx
 import numpy as np
 
-from course_utils.arguments import check_count, check_name
+from course_utils._support.arguments import check_count, check_name
 from course_utils.errors import InputError
-from course_utils.networks.elimination import LARGEST_TABLE, EliminationGraph, Step, TooLarge
+from course_utils.networks.fill_in import LARGEST_TABLE, EliminationGraph, Step, TooLarge
 from course_utils.networks.network import Network
 from course_utils.networks.separation import Structure, moralize
 

@@ -10,10 +10,10 @@ from numbers import Integral
 
 import numpy as np
 
-from course_utils.arguments import check_count
+from course_utils._support.arguments import check_count
+from course_utils._support.randomness import Rng
 from course_utils.errors import InputError
 from course_utils.networks import TooLarge
-from course_utils.randomness import Rng
 from course_utils.sequence_models.model import Place, SequenceModel
 
 Uses = Iterator[tuple[str, list[Place]]]

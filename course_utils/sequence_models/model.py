@@ -3,8 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
-from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,15 +10,16 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from course_utils import learning, networks
+from course_utils._support.arguments import check_count, check_name
 from course_utils._support.columns import MISSING, encode
+from course_utils._support.numerics import read_only
+from course_utils._support.randomness import Rng
 from course_utils._support.sequences import named_sequences, one_sequence, read_each
 from course_utils._support.tables import aligned, distributions, numbers
-from course_utils.arguments import check_count, check_name
 from course_utils.errors import InputError
 from course_utils.fitting import Fit
 from course_utils.learning.cases import read_cases
-from course_utils.numerics import read_only
-from course_utils.randomness import Rng
+from course_utils.networks.variable_elimination import eliminate
 
 Place = tuple[str, int]  # a stream, and a step counted from 1
 Pattern = Callable[[int], Iterable[tuple[str, list[Place]]]]  # a length to every table's uses
@@ -127,7 +126,7 @@ class SequenceModel:
             by_gaps[tuple(name for name in outputs if name not in seen)].append((case, seen))
         found = {}
         for gaps, group in by_gaps.items():
-            tree = networks.JunctionTree(_sum_out(network, gaps) if gaps else network)
+            tree = networks.JunctionTree(eliminate(network, gaps) if gaps else network)
             for case, seen in group:
                 try:
                     found[case] = tree.most_probable(seen)
@@ -210,12 +209,3 @@ def _check_same_order(streams: Mapping[str, Any]) -> None:
                         f"{stream} has {label!r} in another place than an earlier stream does. "
                         "Put them in one order, as with .sort_index()."
                     )
-
-
-def _sum_out(network: networks.Network, variables: Iterable[str]) -> networks.UPIN:
-    """The distribution of the other variables. A constant factor changes only Z, and is dropped."""
-    factors = list(network.factors)
-    for name in variables:
-        product = reduce(mul, (factor for factor in factors if name in factor.states))
-        factors = [*(f for f in factors if name not in f.states), product.sum_out(name)]
-    return networks.UPIN(factor for factor in factors if factor.states)

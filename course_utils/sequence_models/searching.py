@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from course_utils import learning
+from course_utils._support.numerics import best_first
+from course_utils._support.randomness import Rng
 from course_utils.errors import InputError
 from course_utils.fitting import Fit, Progress
-from course_utils.numerics import best_first
-from course_utils.randomness import Rng
 from course_utils.sequence_models.builders import directed
 from course_utils.sequence_models.model import SequenceModel, as_rows
 

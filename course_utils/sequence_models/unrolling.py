@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
-from course_utils.arguments import check_count
+from course_utils._support.arguments import check_count
 from course_utils.errors import InputError
 from course_utils.hmm import HMM
 from course_utils.networks import DPIN, Factor, JunctionTree

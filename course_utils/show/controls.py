@@ -9,7 +9,7 @@ import anywidget
 import ipywidgets as widgets
 import traitlets
 
-from course_utils.lab_extension import MARK
+from course_utils.show.lab_extension import MARK
 from course_utils.show.page import Page, keep
 from course_utils.show.screen import Screen
 from course_utils.show.views import Bundle, View

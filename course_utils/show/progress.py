@@ -6,7 +6,7 @@ from IPython.display import display
 from tqdm.auto import tqdm
 from tqdm.notebook import tqdm_notebook
 
-from course_utils.lab_extension import MARK
+from course_utils.show.lab_extension import MARK
 
 
 def progress_bar(label: str = "Fitting") -> Callable[[int, int], None]:

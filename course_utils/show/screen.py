@@ -18,7 +18,7 @@ class Screen(widgets.VBox):
     def __init__(self) -> None:
         self.view: View | None = None
         self.notice, self.body = widgets.HTML(), widgets.HTML()
-        self._outdated = ""
+        self._amiss: View | None = None  # it stands until a new view is drawn
         super().__init__([self.notice, self.body])
         self._announce(None)
 
@@ -40,35 +40,35 @@ class Screen(widgets.VBox):
         try:
             view = draw()
         except InputError as error:
-            refused = refusal(str(error), _LAST_GOOD if self.view else "")
-            self._announce(refused, faded=True)
-            return refused
+            self._amiss = refusal(str(error), _LAST_GOOD if self.view else "")
+            self._announce(self._amiss)
+            return self._amiss
         except Exception as error:
             # Jupyter only logs a callback's error, and the old view would pass for the new one.
-            self._announce(refusal(f"{type(error).__name__}: {error}"), faded=True)
+            self._amiss = refusal(f"{type(error).__name__}: {error}")
+            self._announce(self._amiss)
             raise
         if view is not None:
-            self.view, self.body.value, self._outdated = view, view.html, ""
-        self.outdate(self._outdated)
+            self.view, self.body.value, self._amiss = view, view.html, None
+        self._announce(self._amiss)
         return self.view or message("")
 
     def outdate(self, advice: str) -> None:
         """Fade the view, since the input has moved on, and say how to bring it up to date."""
-        self._outdated = advice
-        notice = message(f"The result below is out of date. {advice}") if advice else None
-        self._announce(notice, faded=bool(advice))
+        self._amiss = message(f"The result below is out of date. {advice}")
+        self._announce(self._amiss)
 
     def clear(self) -> None:
         """Show nothing, and forget the last view."""
-        self.view, self.body.value = None, ""
-        self.outdate("")
+        self.view, self.body.value, self._amiss = None, "", None
+        self._announce(None)
 
     def wait(self) -> None:
         """Say that work has begun."""
-        self._announce(message("Working…"), faded=True)
+        self._announce(message("Working…"))
 
-    def _announce(self, notice: View | None, faded: bool = False) -> None:
+    def _announce(self, notice: View | None) -> None:
         self.notice.value = f'<div role="status">{notice.html}</div>' if notice else ""
         self.notice.layout.display = None if notice else "none"
         for part in self.children[1:]:
-            (part.add_class if faded else part.remove_class)("course-outdated")
+            (part.add_class if notice else part.remove_class)("course-outdated")

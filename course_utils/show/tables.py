@@ -5,8 +5,8 @@ from itertools import islice, product
 from math import prod
 from typing import Any
 
+from course_utils._support.arguments import check_name
 from course_utils._support.html import as_text
-from course_utils.arguments import check_name
 from course_utils.networks.factor import Factor
 from course_utils.show.figures import INK, PALE
 from course_utils.show.views import Markup

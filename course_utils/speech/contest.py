@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from course_utils.arguments import check_name
+from course_utils._support.arguments import check_name
+from course_utils._support.numerics import settled, tied_for_best
+from course_utils._support.randomness import Rng
 from course_utils.errors import InputError
-from course_utils.learning.scaling import scale_tied
+from course_utils.learning.tied_ipf import scale_tied
 from course_utils.networks import JunctionTree
-from course_utils.numerics import settled, tied_for_best
-from course_utils.randomness import Rng
 from course_utils.sequence_models import SequenceModel
 from course_utils.sequence_models.model import Sample, Streams
 from course_utils.speech import speakers

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from course_utils import grid, hmm, learning, markov, metropolis, networks
-from course_utils.numerics import settled
+from course_utils._support.numerics import settled
 
 _TENTHS = np.arange(1, 10) / 10
 

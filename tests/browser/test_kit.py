@@ -7,7 +7,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 
-from course_utils.lab_extension import WIDGET_VIEW
+from course_utils.show.lab_extension import WIDGET_VIEW
 
 pytestmark = pytest.mark.browser
 

@@ -11,7 +11,7 @@ import pytest
 from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_notebook
 
-from course_utils.arguments import check_count
+from course_utils._support.arguments import check_count
 from course_utils.show.desk import Desk
 from scripts.drive_controls import drive, with_controls_driven
 from scripts.execution import execute

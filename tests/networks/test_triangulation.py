@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from course_utils.networks import asia, spanning_tree, triangulate
-from course_utils.networks.elimination import EliminationGraph
+from course_utils.networks.fill_in import EliminationGraph
 from course_utils.networks.triangulation import RULES
 from tests.networks.random_networks import random_graph
 

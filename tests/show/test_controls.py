@@ -1,6 +1,6 @@
 import pytest
 
-from course_utils.arguments import check_count
+from course_utils._support.arguments import check_count
 from course_utils.show.controls import choice, explore, slider
 from course_utils.show.figures import literal, new_figure, picture
 from course_utils.show.views import message
@@ -39,6 +39,8 @@ def test_a_refusal_stands_beside_the_last_good_view_until_it_is_mended():
     screen = explore(draw, n=n).widget.children[-1]
     n.value = 0
     assert "must be a whole number" in screen.notice.value and "2 goats" in screen.body.value
+    screen.show(lambda: None)  # an action that draws nothing does not mend it
+    assert "must be a whole number" in screen.notice.value
     n.value = 3
     assert screen.notice.value == "" and "3 goats" in screen.body.value
 

@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from course_utils import cli
+from course_utils.teaching import cli
 from course_utils.teaching.homework import homework_files
 from course_utils.teaching.problems import make_problems
 

@@ -1,7 +1,8 @@
 import nbformat
 import pytest
 
-from course_utils import cli, paths
+from course_utils import paths
+from course_utils.teaching import cli
 
 
 def test_only_the_solutions_are_gone(tmp_path):

@@ -1,0 +1,103 @@
+"""Pair each flow in an HMM's junction tree with the numbers that the trellis says it must carry.
+
+The flows come from `networks` and the predictions from `hmm`. Neither is computed from the other.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from course_utils import hmm
+from course_utils._support.arguments import check_name
+from course_utils._support.numerics import divide
+from course_utils.errors import InputError
+from course_utils.networks import Flow
+from course_utils.sequence_models import as_evidence, hmm_tree
+
+# For each sweep, what a chain separator holds and what its update factor is.
+SWEEPS = {
+    "collect rightward": ("α", "α / p(h)"),
+    "collect leftward": ("p(h) β", "β"),
+    "distribute": ("α β", "β"),
+    "max-collect": ("δ", "δ / p(h)"),
+}
+_FROM_LEAF = ("p(h) B", "B")
+_TO_LEAF = ("α β", "α β / (p(h) B)")
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """A flow over the separator H_step, and the trellis's formulas and numbers for b* and b*/b."""
+
+    flow: Flow
+    step: int  # counting from 1
+    on_chain: bool
+    formulas: tuple[str, str]
+    separator: np.ndarray
+    update: np.ndarray
+
+    @property
+    def live(self) -> np.ndarray:
+        """The states whose old separator is positive. The others' update factor is 0."""
+        return self.flow.separator_before.values > 0
+
+    @property
+    def agrees(self) -> bool:
+        tree = [self.flow.separator_after.values, self.flow.update.values]
+        return np.allclose(tree, [self.separator, self.update * self.live], rtol=1e-9, atol=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """A match for each flow of a sweep, and a table for each formula with a row per step."""
+
+    matches: list[Match]
+    trellis: dict[str, np.ndarray]
+
+
+def compare(model: hmm.HMM, observations: Any, sweep: str) -> Comparison:
+    """Run one of the `SWEEPS`. It compares plain numbers, so it suits short sequences."""
+    check_name(sweep, SWEEPS, "sweep")
+    evidence, length = as_evidence(model, observations), len(observations)
+    if length < 3 or len(evidence) < length:
+        raise InputError("The comparison needs 3 or more observations, with none missing.")
+    trellis, matches = _trellis_tables(model, observations), []
+    for flow in _flows(model, evidence, sweep):
+        step = int(flow.separator[0].removeprefix("H"))
+        on_chain = f"O{step}" not in flow.source + flow.target
+        formulas = SWEEPS[sweep] if on_chain else _TO_LEAF if sweep == "distribute" else _FROM_LEAF
+        separator, update = (trellis[formula][step - 1] for formula in formulas)
+        matches.append(Match(flow, step, on_chain, formulas, separator, update))
+    return Comparison(matches, trellis)
+
+
+def _flows(model: hmm.HMM, evidence: dict[str, Any], sweep: str) -> tuple[Flow, ...]:
+    N = len(evidence)
+    fresh = hmm_tree(model, N).initial.observe(evidence)
+    root = ("H1", "H2") if sweep == "collect leftward" else (f"H{N - 1}", f"H{N}")
+    if sweep == "distribute":
+        return fresh.collect(root).distribute(root, trace=True).flows
+    return fresh.collect(root, maximize=sweep == "max-collect", trace=True).flows
+
+
+def _trellis_tables(model: hmm.HMM, observations: Any) -> dict[str, np.ndarray]:
+    smoothing = hmm.forward_backward(model, observations)
+    if smoothing.log_likelihood < np.log(1e-200):
+        raise InputError("These observations are too improbable for plain numbers. Use fewer.")
+    alpha, beta, delta = smoothing.alpha, smoothing.beta, hmm.viterbi(model, observations).delta
+    prior = hmm.filtering(model, [None] * len(observations))
+    emitted = model.emission.T[model.encode(observations)]
+    return {
+        "α": alpha,
+        "β": beta,
+        "δ": delta,
+        "B": emitted,
+        "p(h)": prior,
+        "α β": alpha * beta,
+        "p(h) β": prior * beta,
+        "p(h) B": prior * emitted,
+        "α / p(h)": divide(alpha, prior),
+        "δ / p(h)": divide(delta, prior),
+        "α β / (p(h) B)": divide(alpha * beta, prior * emitted),
+    }

@@ -1,0 +1,120 @@
+"""Controls with which the reader opens a BIF file and questions the network in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import MIN_EMIN, Context, Decimal
+from typing import Any
+
+from course_utils.show.belief_tables import listing, posterior
+
+from course_utils.formats.bif.reading import MOST_BYTES
+from course_utils.marginals import Marginal
+from course_utils.networks import JunctionTree, Network, parse_bif
+from course_utils.networks.junction_tree import MEMORY_LIMIT
+from course_utils.show.controls import choice, row
+from course_utils.show.desk import Desk, FileBox
+from course_utils.show.views import View, beside, message, scrolling, stack
+
+# These can be chosen too, so that the reader is told how to convert them.
+_OTHER_FORMATS = (".xml", ".xmlbif", ".bifxml", ".net", ".xdsl", ".uai")
+_HEIGHT = 280
+
+
+@dataclass(frozen=True)
+class _Answers:
+    evidence: dict[str, Any]
+    log_evidence: float
+    marginals: dict[str, Marginal]
+    best: dict[str, Any]
+    log_best: float  # given the evidence
+
+
+class NetworkDesk(Desk):
+    """Upload a network or type its path, enter findings one at a time, and read every posterior.
+
+    `tree` and `evidence` are those on show. A file or a finding that is refused leaves them as
+    they were.
+    """
+
+    def __init__(self, network: Network, name: str, memory_limit: float = MEMORY_LIMIT) -> None:
+        super().__init__()
+        self._memory_limit = memory_limit
+        self.file = FileBox(
+            self,
+            lambda content, name: self._open(parse_bif(content, name), name),
+            label="Upload a BIF file",
+            suffixes=[".bif", ".gz", *_OTHER_FORMATS],
+            example="alarm.bif",
+            most_bytes=MOST_BYTES,
+        )
+        self.variable, self.state = choice("Observe", []), choice("as", [])
+        self.query = choice("Draw", [])
+        self.forget = self.button("Forget all findings", lambda: self._adopt(self._prior))
+        self.watch(self._offer_states, self.variable)
+        self.watch(self._enter_finding, self.state)
+        self.watch(self._report, self.query)
+        findings = row(self.variable, self.state, self.forget, self.query)
+        self.children = [self.file, findings, self.screen]
+        first = self._open(network, name)
+        self.attempt(lambda: first)
+
+    @property
+    def evidence(self) -> dict[str, Any]:
+        """The findings on show."""
+        return dict(self._answers.evidence)
+
+    def _open(self, network: Network, name: str) -> View:
+        tree = JunctionTree(network, memory_limit=self._memory_limit)
+        self._prior = _ask(tree, {})
+        self.tree, self._name = tree, name
+        self._names: Sequence[str] = sorted(network.variables, key=str.casefold)
+        self.refill(self.variable, self._names)
+        self.refill(self.query, self._names, len(self._names) - 1)
+        return self._adopt(self._prior)
+
+    def _adopt(self, answers: _Answers) -> View:
+        self._answers = answers
+        self._offer_states()
+        return self._report()
+
+    def _offer_states(self) -> None:
+        name, evidence = self.variable.value, self._answers.evidence
+        states = self.tree.network.states[name]
+        index = 1 + states.index(evidence[name]) if name in evidence else 0
+        self.refill(self.state, ["(not observed)", *map(str, states)], index)
+
+    def _enter_finding(self) -> View:
+        name, evidence = self.variable.value, self.evidence
+        evidence.pop(name, None)
+        if self.state.index:
+            evidence[name] = self.tree.network.states[name][self.state.index - 1]
+        try:
+            self._answers = _ask(self.tree, evidence)
+        finally:
+            self._offer_states()  # a refused finding leaves the menu too
+        return self._report()
+
+    def _report(self) -> View:
+        answers, name = self._answers, self.query.value
+        findings = ", ".join(f"{v} = {state}" for v, state in answers.evidence.items()) or "none"
+        heading = (
+            f"{self._name}: {len(self._names):,} variables, {len(self.tree.cliques):,} "
+            f"cliques, {self.tree.total_size:,} table entries.\n"
+            f"Findings: {findings}. log p(e) = {round(answers.log_evidence, 4) + 0:.4f}\n"
+            f"Given these, the best explanation has probability {_from_log(answers.log_best)}."
+        )
+        bars = posterior(name, self._prior.marginals[name], answers.marginals[name])
+        table = listing({name: answers.marginals[name] for name in self._names}, answers.best)
+        return stack(message(heading), beside(scrolling(bars, _HEIGHT), scrolling(table, _HEIGHT)))
+
+
+def _ask(tree: JunctionTree, evidence: dict[str, Any]) -> _Answers:
+    best, beliefs = tree.most_probable(evidence), tree.propagate(evidence)
+    log_best = best.log_probability - beliefs.log_evidence
+    return _Answers(evidence, beliefs.log_evidence, beliefs.marginals(), best.assignment, log_best)
+
+
+def _from_log(log_chance: float) -> str:
+    """In a large network the chance is too small for a float."""
+    chance = Decimal(log_chance).exp(Context(prec=3, Emin=MIN_EMIN))
+    return f"{chance.normalize():g}"

@@ -1,0 +1,169 @@
+"""Lesson 15's scores and figures."""
+
+from collections.abc import Collection, Mapping, Sequence
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import MultipleLocator
+
+from course_utils._support.numerics import first_best
+from course_utils.music.beats import opening
+from course_utils.music.chorales import read_chorale
+from course_utils.music.chords import CHORDS, DEGREES
+from course_utils.music.harmonizing import Harmony
+from course_utils.music.settings import UNLABELLED, Setting
+from course_utils.show import figures, scores
+from course_utils.show.figures import BLUE, GREY, INK, ORANGE, PALE, RED, new_figure, picture
+from course_utils.show.sound import sound
+from course_utils.show.views import Markup, Picture, stack
+
+TEMPO = 150
+_BEATS_IN_A_LINE = 36
+_FILLS = {"I": figures.SKY, "V": ORANGE, "V7": ORANGE, "IV": figures.GREEN, "ii": figures.PURPLE}
+
+
+def bach(setting: Setting, beats: int) -> Markup:
+    """The opening of a chorale, with each beat's label under the bass."""
+    chorale = read_chorale(setting.name)
+    chords = [chord or UNLABELLED for chord in setting.chords[:beats]]
+    notes = chorale.note_numbers[:beats, 3].tolist()
+    labels = {(3, note): chords[notes.index(note)] for note in notes}
+    voices = [opening(voice, beats) for voice in chorale.voices]
+    alt = f"The opening of {setting.name}, in {setting.key}: {' '.join(chords)}"
+    return scores.play(*voices, alt=alt, tempo=100, labels=labels)
+
+
+def choir(harmony: Harmony, tempo: float = TEMPO, pinned: Collection[int] = ()) -> Markup:
+    """The `staves`, with the `singing` beneath them."""
+    player = singing(harmony, tempo)
+    return Markup(stack(staves(harmony, pinned), player).html, player.alt)
+
+
+def singing(harmony: Harmony, tempo: float) -> Markup:
+    """A player for the four voices."""
+    return sound(*harmony.voices, alt=f"Four voices sing {harmony}", tempo=tempo)
+
+
+def staves(harmony: Harmony, pinned: Collection[int] = ()) -> Markup:
+    """Four staves. Each new chord is named, and a pinned beat's bass is red."""
+    # The engraver lets neighbouring labels touch, so that VII and III would read as one.
+    labels = {(3, note): f"{chord}\N{NO-BREAK SPACE}" for note, chord in harmony.numerals.items()}
+    bass_notes = harmony.bass_notes
+    colours = {(3, bass_notes[beat]): RED for beat in pinned}
+    return scores.score(
+        *harmony.voices,
+        alt=f"The score of {harmony}",
+        labels=labels,
+        colours=colours,
+        one_line=len(harmony.chords) <= _BEATS_IN_A_LINE,
+    )
+
+
+def tables(transition: np.ndarray, emission: np.ndarray) -> Picture:
+    """The two tables of the major keys' model."""
+    names = list(CHORDS["major"])
+    figure, (left, right) = new_figure(1, 2, size=(10, 4.4))
+    for axes, table, columns in ((left, transition, names), (right, emission, DEGREES)):
+        image = axes.imshow(table, vmin=0, vmax=0.7, aspect="auto")
+        axes.set_xticks(range(len(columns)), columns, size=11)
+        axes.set_yticks(range(len(names)), names)
+    left.set(title="A: where each chord goes", xlabel="next chord", ylabel="chord")
+    right.set(title="B: each emits its own notes", xlabel="degree of the melody's note")
+    figure.colorbar(image, label="probability")
+    sequels = first_best(transition - np.diag(transition.diagonal()))
+    moves = ", ".join(f"{name} to {names[j]}" for name, j in zip(names, sequels, strict=True))
+    return picture(figure, f"The transition and emission tables. The likeliest changes: {moves}.")
+
+
+def beliefs(
+    posterior: np.ndarray,
+    chords: Sequence[str],
+    title: str,
+    height: float = 4.0,
+    *,
+    mode: str = "major",
+    line: str = "Viterbi",
+    pinned: Collection[int] = (),
+) -> Picture:
+    """Each chord's chance at each beat, under the path that `line` names. Pins are red."""
+    names, beats = list(CHORDS[mode]), np.arange(len(chords))
+    top = 1 - (0.4 if title else 0.05) / height
+    margins = {"left": 0.08, "right": 0.99, "top": top, "bottom": 0.55 / height}
+    figure, axes = new_figure(size=(10, height), margins=margins)
+    axes.imshow(posterior.T, vmin=0, vmax=1, aspect="auto")
+    path = [names.index(chord) for chord in chords]
+    axes.plot(beats, path, "o-", color=ORANGE, markersize=5, linewidth=1.2)
+    axes.plot(list(pinned), [path[beat] for beat in pinned], "D", color=RED, mec="white", ms=9)
+    axes.set_yticks(range(len(names)), names, size=11)
+    axes.xaxis.set_major_locator(MultipleLocator(4 * (len(chords) // 72 + 1)))
+    axes.set(title=title, ylabel="chord")
+    axes.set_xlabel(f"beat (shade: the posterior, from white for 0 to navy for 1; line: {line})")
+    alt = f"A map of the posterior, and {line}: {' '.join(chords)}."
+    return picture(figure, f"{title}. {alt}" if title else alt)
+
+
+def paths(rows: Mapping[str, Sequence[str]], title: str) -> Picture:
+    """Harmonies of one melody, as ribbons of chords."""
+    figure, axes = new_figure(size=(10, 1.2 + 0.42 * len(rows)))
+    for height, chords in enumerate(rows.values()):
+        for chord, beat, length in _runs(chords):
+            fill = _FILLS.get(chord, PALE)
+            axes.barh(height, length, 0.84, beat - 0.5, color=fill, edgecolor="white", alpha=0.6)
+            size = 12 if len(chord) <= 2 * length else 9
+            axes.text(beat + (length - 1) / 2, height, chord, ha="center", va="center", size=size)
+    axes.set_yticks(range(len(rows)), list(rows))
+    axes.xaxis.set_major_locator(MultipleLocator(4))
+    axes.set(title=title, xlabel="beat", ylim=(len(rows) - 0.5, -0.5))
+    axes.margins(x=0)
+    changes = ", ".join(f"{name} {len(_runs(chords)) - 1}" for name, chords in rows.items())
+    return picture(figure, f"{title}. Ribbons of chords. Changes of chord: {changes}.")
+
+
+def validation(table: pd.DataFrame, title: str) -> Picture:
+    """Scores with a row for each pseudo-count and a column for each order."""
+    figure, axes = new_figure(size=(9, 4))
+    for (order, column), marker in zip(table.items(), "os^", strict=False):
+        axes.plot(table.index, column.to_numpy(), marker=marker, label=f"order {order}")
+    axes.set(title=title, xscale="log", xlabel="pseudo-count")
+    axes.set_ylabel("log p(chords | melody), a beat")
+    axes.set_xticks(table.index, [f"{count:g}" for count in table.index])
+    axes.minorticks_off()
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    peaks = ", ".join(f"order {order} {column.max():.2f}" for order, column in table.items())
+    return picture(figure, f"{title}. Cross-validated score against pseudo-count. Peaks: {peaks}.")
+
+
+def duel(baseline: np.ndarray, chain: np.ndarray) -> Picture:
+    """The share of chords that each of two models gets right, with a dot for each chorale."""
+    figure, axes = new_figure(size=(6.5, 4.6))
+    axes.axline((50, 50), slope=1, color=GREY, linestyle="--", linewidth=1.2, label="a draw")
+    axes.plot(100 * baseline, 100 * chain, "o", color=BLUE, alpha=0.7, label="a chorale")
+    title = f"The HMM wins on {np.sum(chain > baseline)} of {len(chain)} chorales"
+    axes.set(title=title, xlabel="chords right with no transitions (%)")
+    axes.set_ylabel("chords right with the HMM (%)")
+    axes.legend(loc="lower right")
+    return picture(figure, f"{title}, and loses on {np.sum(chain < baseline)}. A scatter plot.")
+
+
+def part_writing(table: pd.DataFrame, title: str) -> Picture:
+    """Rows of `voicing.smoothness`, one for each way of writing the parts."""
+    figure, (left, right) = new_figure(1, 2, size=(10, 3.6), sharey=True)
+    leaps = table[["alto", "tenor", "bass"]].mean(axis=1)
+    colours = [INK if name == "Bach" else BLUE for name in table.index]
+    for axes, values in ((left, leaps), (right, table["parallels"])):
+        axes.bar_label(axes.barh(table.index, values, color=colours), fmt="%.1f", padding=3)
+        axes.margins(x=0.15)
+    left.invert_yaxis()
+    left.set_xlabel("mean leap of the lower voices (semitones)")
+    right.set_xlabel("parallels in 100 moves")
+    figure.suptitle(title)
+    rows = zip(table.index, leaps, table["parallels"], strict=True)
+    listed = "; ".join(f"{name} {leap:.1f} and {count:.1f}" for name, leap, count in rows)
+    return picture(figure, f"{title}. Bars of mean leap and of parallels: {listed}.")
+
+
+def _runs(chords: Sequence[str]) -> list[tuple[str, int, int]]:
+    """Each stretch of one chord, as (chord, first beat, length)."""
+    stretches = [list(beats) for _, beats in groupby(range(len(chords)), chords.__getitem__)]
+    return [(chords[beats[0]], beats[0], len(beats)) for beats in stretches]
