@@ -147,7 +147,7 @@ CHORDS = [(2 * i, 2, root + up, 3) for i, root in enumerate((72, 77, 79) * 2) fo
 BELL = [(beat, 1, 96, 4) for beat in range(12)]
 
 
-@pytest.mark.parametrize("tracks", permutations([BASS, CHORDS, BELL, tune()]))
+@pytest.mark.parametrize("tracks", list(permutations([BASS, CHORDS, BELL, tune()])))
 def test_the_default_part_is_the_tune_wherever_it_stands(tmp_path, tracks):
     assert default_of(tmp_path, *((b"", notes) for notes in tracks)) == PITCHES
 

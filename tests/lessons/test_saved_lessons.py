@@ -64,3 +64,11 @@ def test_links_between_lessons_lead_somewhere(path):
     for cell in read(path).cells:
         for target in re.findall(r"\]\((?!https?:)([^)#\s]+\.\w+)", cell.source):
             assert path.with_name(target) in paths.lessons()
+
+
+def test_it_ends_by_naming_the_files_that_hold_its_algorithm(path):
+    ending = read(path).cells[-1].source.splitlines()[-1]
+    files = [paths.NOTEBOOKS.parent / name for name in re.findall(r"`(\S+\.py)`", ending)]
+    code = "".join(file.read_text(encoding="utf-8") for file in files)
+    assert code
+    assert [name for name in re.findall(r"`(\w+)`", ending) if f"def {name}(" not in code] == []

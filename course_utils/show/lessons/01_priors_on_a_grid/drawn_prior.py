@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 import traitlets
+from course_utils.show.grids import before_and_after
 
 from course_utils import grid
-from course_utils.show import grids
 from course_utils.show.controls import Drawing, Panel, explore, slider
 from course_utils.show.views import View
 
@@ -31,7 +31,7 @@ def posterior_view(heights: list[float], successes: int, failures: int) -> View:
     posterior = grid.update(prior, grid.binomial(successes, trials))
     title = f"After {successes} out of {trials}: mean {posterior.mean():.2f}, "
     low, high = posterior.credible_interval(0.9)
-    return grids.before_and_after(f"{title}90% in {low:.2f} to {high:.2f}", prior, posterior)
+    return before_and_after(f"{title}90% in {low:.2f} to {high:.2f}", prior, posterior)
 
 
 def draw_a_prior(successes: int, failures: int) -> Panel:

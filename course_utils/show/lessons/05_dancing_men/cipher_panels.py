@@ -7,13 +7,13 @@ from itertools import accumulate
 
 import ipywidgets as widgets
 import numpy as np
+from course_utils.show.ciphers import attack_step, confidence, verdict
 
 from course_utils import cipher
 from course_utils._support.html import as_text
 from course_utils.errors import InputError
 from course_utils.formats.books import parse_book
 from course_utils.metropolis import Trace
-from course_utils.show import ciphers
 from course_utils.show.controls import Panel, choice, ladder, row, slider, switch
 from course_utils.show.desk import Desk, FileBox
 from course_utils.show.screen import Screen
@@ -52,14 +52,14 @@ class Player(widgets.VBox):
         if self._run is None:
             return message("")
         secret, trace, truth = self._run
-        return self.screen.show(lambda: ciphers.attack_step(secret, trace, self.step.value, truth))
+        return self.screen.show(lambda: attack_step(secret, trace, self.step.value, truth))
 
 
 def player(secret: str, trace: Trace[str], truth: str) -> Panel:
     """Play a run from its start. The saved picture is of its end."""
     deck = Player(len(trace.states))
     deck.load(secret, trace, truth)
-    return Panel(deck, still=ciphers.attack_step(secret, trace, len(trace.states), truth))
+    return Panel(deck, still=attack_step(secret, trace, len(trace.states), truth))
 
 
 class Library(Desk):
@@ -162,7 +162,7 @@ class Consultation(Desk):
         """The solver's reading, marked against the truth."""
         known = pins(self._secret.split(), self.guesses.value)
         solution = cipher.solve(self._secret, known)
-        return ciphers.verdict(self._secret, solution, self._truth, known)
+        return verdict(self._secret, solution, self._truth, known)
 
 
 def consultation(secret: str, truth: str, guesses: str) -> Panel:
@@ -234,7 +234,7 @@ def _reading(text: str) -> View:
         texts["With word breaks"] = solution.words
     return stack(
         _texts(texts, "" if solution.agreed else NO_AGREEMENT),
-        ciphers.confidence(solution.key, solution.confidence),
+        confidence(solution.key, solution.confidence),
     )
 
 

@@ -7,13 +7,13 @@ from textwrap import fill, wrap
 
 import numpy as np
 import pandas as pd
+from course_utils.show.dancing_men import WIDTH, Dancer, drawing, stage
 from matplotlib.colors import PowerNorm
 from matplotlib.patches import Patch
 
 from course_utils.cipher import ALPHABET, LETTERS, Solution, error_rate, substitute
 from course_utils.errors import InputError
 from course_utils.metropolis import Trace
-from course_utils.show import dancing_men
 from course_utils.show.figures import (
     BLUE,
     GREEN,
@@ -143,7 +143,7 @@ def verdict(secret: str, solution: Solution, truth: str, pinned: Collection[str]
     """Dancing men in numbered words, over the solver's letters and its confidence in each."""
     rows = wrap(secret, _DANCERS_IN_A_ROW)
     dancers = [
-        dancing_men.Dancer(symbol, False, dancing_men.WIDTH * column, -9.0 * number)
+        Dancer(symbol, False, WIDTH * column, -9.0 * number)
         for number, row in enumerate(rows)
         for column, symbol in enumerate(row)
         if symbol != " "
@@ -152,7 +152,7 @@ def verdict(secret: str, solution: Solution, truth: str, pinned: Collection[str]
     guessed = "".join(solution.key[dancer.letter] for dancer in dancers)
     right = sum(g == w for g, w in zip(guessed, wanted, strict=True))
     title = f"{right} of {len(wanted)} right; a full bar means that the solver is certain"
-    figure, axes = dancing_men.stage(title, dancers, below=8)
+    figure, axes = stage(title, dancers, below=8)
     starts = np.cumsum([0, *map(len, secret.split())])[:-1]
     for number, first in enumerate((dancers[i] for i in starts), start=1):
         axes.text(first.x - 1, first.y + 1.8, f"word {number}", color=GREY, size=11)
@@ -169,7 +169,7 @@ def verdict(secret: str, solution: Solution, truth: str, pinned: Collection[str]
     keys = [Patch(color=colour, label=label) for label, colour in meanings.items()]
     axes.legend(handles=keys, loc="lower center", ncols=3, borderaxespad=0)
     alt = f"{title}. Under the dancing men it reads: {solution.plaintext}."
-    return dancing_men.drawing(figure, alt)
+    return drawing(figure, alt)
 
 
 def confidence(key: Mapping[Hashable, str], sure: Mapping[Hashable, float]) -> Picture:

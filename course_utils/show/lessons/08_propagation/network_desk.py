@@ -8,7 +8,7 @@ from typing import Any
 from course_utils.show.belief_tables import listing, posterior
 
 from course_utils.formats.bif.reading import MOST_BYTES
-from course_utils.marginals import Marginal
+from course_utils.marginals import Marginals
 from course_utils.networks import JunctionTree, Network, parse_bif
 from course_utils.networks.junction_tree import MEMORY_LIMIT
 from course_utils.show.controls import choice, row
@@ -24,7 +24,7 @@ _HEIGHT = 280
 class _Answers:
     evidence: dict[str, Any]
     log_evidence: float
-    marginals: dict[str, Marginal]
+    marginals: Marginals
     best: dict[str, Any]
     log_best: float  # given the evidence
 
