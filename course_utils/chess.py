@@ -2,6 +2,7 @@
 
 from itertools import product
 
+from course_utils._support.arguments import check_name
 from course_utils.errors import InputError
 from course_utils.markov import MarkovChain
 
@@ -28,8 +29,7 @@ def coordinates(square: str) -> tuple[int, int]:
 
 def moves(piece: str, square: str) -> list[str]:
     """The squares that a piece can reach in one move."""
-    if piece not in PIECES:
-        raise InputError(f"{piece!r} cannot walk the board. Choose from {', '.join(PIECES)}.")
+    check_name(piece, PIECES, "piece that can walk the board")
     file, rank = coordinates(square)
     return [
         FILES[x] + RANKS[y]

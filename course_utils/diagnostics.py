@@ -14,7 +14,7 @@ from scipy import signal, stats
 from course_utils._support.tables import numbers
 from course_utils.errors import InputError
 
-FEWEST_STEPS = 4  # each half of a chain needs two values to have a variance
+_FEWEST_STEPS = 4  # each half of a chain needs two values to have a variance
 
 
 def autocorrelation(chain: ArrayLike) -> np.ndarray:
@@ -132,9 +132,9 @@ def _as_rows(chains: ArrayLike) -> np.ndarray:
     values = _as_numbers(chains)
     rows = np.atleast_2d(values)
     # More chains than steps is almost surely one run's (steps, parameters) array.
-    if rows.ndim != 2 or not rows.size or rows.shape[1] < max(FEWEST_STEPS, len(rows)):
+    if rows.ndim != 2 or not rows.size or rows.shape[1] < max(_FEWEST_STEPS, len(rows)):
         raise InputError(
-            f"Give one parameter at a time, a row for each chain, with at least {FEWEST_STEPS} "
+            f"Give one parameter at a time, a row for each chain, with at least {_FEWEST_STEPS} "
             f"steps and no more chains than steps. This has shape {values.shape}."
         )
     # No diagnostic depends on the units. A power of 2 scales exactly and keeps squares finite.

@@ -1,4 +1,4 @@
-"""The error that every refusal raises."""
+"""The errors that refusals raise."""
 
 
 class InputError(ValueError):
@@ -6,3 +6,7 @@ class InputError(ValueError):
 
     A panel shows this as a refusal. Any other error in one, a plain ValueError too, is a bug.
     """
+
+
+class TooLarge(InputError):
+    """The tables would not fit in memory."""

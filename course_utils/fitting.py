@@ -37,11 +37,8 @@ class Fit(Generic[Model]):
 
     @property
     def log_likelihood(self) -> float:
+        """Of the final model, without the prior."""
         return float(self.log_likelihoods[-1])
-
-    @property
-    def iterations(self) -> int:
-        return len(self.log_likelihoods) - 1
 
     def converted(self, convert: Callable[[Model], Any]) -> "Fit[Any]":
         """The same fit, with `convert` applied to every model in it."""
@@ -100,9 +97,10 @@ def climb(
     for iteration in range(max_iterations + 1):
         watch(model)
         last = iteration == max_iterations
-        counts, log_likelihood = (
-            (None, steps.log_likelihood(model)) if last else steps.e_step(model)
-        )
+        if last:  # no M step follows, so the counts are not needed
+            log_likelihood = steps.log_likelihood(model)
+        else:
+            counts, log_likelihood = steps.e_step(model)
         log_likelihoods.append(log_likelihood)
         objectives.append(log_likelihood + steps.log_prior(model))
         converged = iteration > 0 and abs(objectives[-1] - objectives[-2]) < least_gain
@@ -165,6 +163,7 @@ def pseudo_counts(alpha: ArrayLike, start: np.ndarray) -> np.ndarray:
 
 
 def log_dirichlet(pseudo: np.ndarray, table: np.ndarray) -> float:
+    """The log density of a table under the prior that adds these counts, up to a constant."""
     return float(xlogy(pseudo, table).sum())
 
 

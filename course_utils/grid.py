@@ -17,10 +17,11 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 from scipy.special import logsumexp
 
+from course_utils._support.arguments import check_name
 from course_utils._support.numerics import log
 from course_utils.errors import InputError
 
-MAX_CELLS = 10_000_000  # 80 MB a table, and an update holds several at once
+_MAX_CELLS = 10_000_000  # 80 MB a table, and an update holds several at once
 
 Array = NDArray[np.float64]
 Interval = tuple[float, float]
@@ -42,10 +43,12 @@ class Axis:
 
     @property
     def width(self) -> float:
+        """Of one cell."""
         return (self.high - self.low) / self.cells
 
     @property
     def edges(self) -> Array:
+        """Where the cells meet, and both ends: one more than there are cells."""
         return np.linspace(self.low, self.high, self.cells + 1)
 
     @property
@@ -75,6 +78,7 @@ class Distribution:
 
     @property
     def probabilities(self) -> Array:
+        """An array with a dimension per axis, which sums to 1."""
         return np.exp(self.log_probabilities)
 
     @property
@@ -91,16 +95,17 @@ class Distribution:
 
     def marginal(self, name: str) -> "Distribution":
         """The distribution of one parameter, with the others summed out."""
-        if name not in self.axes:
-            raise InputError(f"There is no parameter {name!r}. Choose from {list(self.axes)}.")
+        check_name(name, self.axes, "parameter")
         others = tuple(i for i, other in enumerate(self.axes) if other != name)
         summed = logsumexp(self.log_probabilities, axis=others)
         return Distribution({name: self.axes[name]}, summed, self.log_evidence)
 
     def mean(self) -> float:
+        """With each cell's probability placed at its middle."""
         return float(self.axis.points @ self.probabilities)
 
     def sd(self) -> float:
+        """The standard deviation, with each cell's probability placed at its middle."""
         return math.sqrt((self.axis.points - self.mean()) ** 2 @ self.probabilities)
 
     def credible_interval(self, level: float = 0.9) -> Interval:
@@ -134,9 +139,9 @@ def prior(density: Callable[..., ArrayLike] | ArrayLike, /, **axes: Axis) -> Dis
     if not axes or not all(isinstance(axis, Axis) for axis in axes.values()):
         raise InputError("Give each parameter a named Axis, such as theta=Axis(0, 1, cells=25).")
     cells = math.prod(int(axis.cells) for axis in axes.values())
-    if cells > MAX_CELLS:
+    if cells > _MAX_CELLS:
         raise InputError(
-            f"This grid has {cells:,} cells, and the limit is {MAX_CELLS:,}. "
+            f"This grid has {cells:,} cells, and the limit is {_MAX_CELLS:,}. "
             "Use fewer cells or fewer parameters."
         )
     heights = _tabulate(density, axes, "prior")

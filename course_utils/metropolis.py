@@ -41,10 +41,12 @@ class Trace(Generic[State]):
 
     @property
     def accepted(self) -> np.ndarray:
+        """True for each step that moved to its proposal."""
         return self.draws < self.chances
 
     @property
     def acceptance_rate(self) -> float:
+        """The share of all the steps that moved, burn-in included."""
         return float(self.accepted.mean())
 
     def __repr__(self) -> str:

@@ -34,7 +34,7 @@ def test_a_bishop_has_one_class_for_each_colour():
 
 
 def test_unknown_pieces_and_squares_are_refused():
-    with pytest.raises(ValueError, match="knight, king"):
+    with pytest.raises(ValueError, match="'knight', 'king'"):
         chess.random_walk("pawn")
     with pytest.raises(ValueError, match="'a1' to 'h8'"):
         chess.moves("rook", "i9")

@@ -30,7 +30,7 @@ def climb(start=8.0, steps=None, max_iterations=10, least_gain=0.3, **options):
 
 def test_the_history_runs_from_the_first_model_to_the_last():
     fit = climb(max_iterations=2, trace=True)
-    assert (fit.model, fit.models, fit.iterations, fit.log_likelihood) == (2, (8, 4, 2), 2, -3)
+    assert (fit.model, fit.models, fit.log_likelihood) == (2, (8, 4, 2), -3)
     assert fit.log_likelihoods.tolist() == [-9, -5, -3]
     assert fit.objectives.tolist() == [-8, -4, -2]
     assert climb().models == ()
@@ -39,7 +39,7 @@ def test_the_history_runs_from_the_first_model_to_the_last():
 @pytest.mark.parametrize(("allowed", "used"), [(0, 0), (4, 4), (5, 5), (50, 5)])
 def test_running_out_of_iterations_is_not_convergence(allowed, used):
     fit = climb(max_iterations=allowed)
-    assert (fit.iterations, fit.converged) == (used, used == 5)
+    assert (len(fit.log_likelihoods), fit.converged) == (used + 1, used == 5)
     assert ("not converged" in repr(fit)) != fit.converged
 
 

@@ -134,7 +134,7 @@ PAIR = grid.prior(1, a=grid.Axis(0, 1, 2), b=grid.Axis(0, 1, 3))
         (lambda: table([1]).credible_interval(90), "between 0 and 1"),
         (lambda: table([1]).highest_density_set(0), "between 0 and 1"),
         (lambda: PAIR.mean(), r"marginal\(name\), from \['a', 'b'\]"),
-        (lambda: PAIR.marginal("c"), r"Choose from \['a', 'b'\]"),
+        (lambda: PAIR.marginal("c"), "Choose from 'a', 'b'"),
     ],
 )
 def test_refuses_naming_the_cause(attempt, cause):

@@ -1,6 +1,7 @@
 """Checks on arguments that the whole package makes, each with a message that names the cause."""
 
-from collections.abc import Collection, Hashable
+import reprlib
+from collections.abc import Collection, Hashable, Iterable
 from difflib import get_close_matches
 from itertools import islice
 from numbers import Integral
@@ -12,6 +13,7 @@ _NAMES_LISTED = 40
 
 
 def check_count(what: str, count: object, least: int = 0) -> None:
+    """Refuse anything but a whole number from `least` up."""
     if not isinstance(count, Integral) or int(count) < least:
         raise InputError(f"{what} must be a whole number, {least} or more, not {count!r}.")
 
@@ -30,3 +32,9 @@ def unknown_name(name: Any, valid: Collection[Any], kind: str) -> InputError:
         for near in get_close_matches(str(name)[:100], map(str, valid), 1):
             listed += f". Did you mean {near!r}?"
     return InputError(f"{name!r} is not a known {kind}. Choose from {listed}")
+
+
+def first_few(items: Iterable[Any]) -> str:
+    """Up to a dozen examples for a message, with long ones cut short."""
+    first = [reprlib.repr(item) for item in islice(items, 13)]
+    return ", ".join(first if len(first) <= 12 else [*first[:12], "…"])

@@ -1,5 +1,6 @@
 """The one way in which the package reads a reader's file, and writes one."""
 
+from contextlib import suppress
 from os import PathLike
 from os.path import expanduser
 from pathlib import Path
@@ -19,6 +20,14 @@ def read(path: str | PathLike[str], most_bytes: int) -> bytes:
         return file.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot open {file}: {error.strerror}.") from error
+
+
+def decode(content: bytes, name: str, advice: str) -> str:
+    """UTF-8 as text. Anything else is refused, with `advice` on how to save it."""
+    if b"\0" not in content:  # as there is in UTF-16, which can pass for UTF-8
+        with suppress(UnicodeDecodeError):
+            return content.decode("utf-8-sig")
+    raise InputError(f"{name} is not UTF-8 text. {advice}")
 
 
 def check_size(name: str, size: int, most_bytes: int) -> None:

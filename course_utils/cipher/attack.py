@@ -13,16 +13,16 @@ from course_utils.cipher.cryptogram import Cryptogram
 from course_utils.cipher.language import LanguageModel
 from course_utils.cipher.search import ranked
 
-SCOUT_RUN = 4  # this table fits in the processor's cache, and its landscape is smoother
-SCOUT_LENGTH = 400  # characters; more would slow a scout and tell it nothing new
+_SCOUT_RUN = 4  # this table fits in the processor's cache, and its landscape is smoother
+_SCOUT_LENGTH = 400  # characters; more would slow a scout and tell it nothing new
 STEPS = 6_000  # in each walk
-SCOUTING_EFFORT = 10_000  # scouts times characters: a short message needs, and can afford, more
-CRIBBING_EFFORT = 8_000  # the same, for keys guessed from the shapes of words
+_SCOUTING_EFFORT = 10_000  # scouts times characters: a short message needs, and can afford, more
+_CRIBBING_EFFORT = 8_000  # the same, for keys guessed from the shapes of words
 DOUBT = 1.25  # the model is overconfident, so keys are weighed as at this temperature
-PIECE, ENOUGH = 60, 12  # a long message is cut down to pieces that show each symbol this often
-WITNESSES, ALIKE = 3, 0.8  # runs agree if this many end with this share of the best one's letters
+_PIECE, _ENOUGH = 60, 12  # a long message is cut down to pieces that show each symbol this often
+_WITNESSES, _ALIKE = 3, 0.8  # runs agree if this many end with this share of the best one's letters
 MORE_ROUNDS = 12  # the budget for runs that do not agree
-PATIENCE = 10  # their scouts walk this many times as far, which finds a narrow peak sooner
+_PATIENCE = 10  # their scouts walk this many times as far, which finds a narrow peak sooner
 
 _FIXED = np.append(SPACE, np.arange(len(LETTERS)))  # how a key reads gaps and clear letters
 
@@ -48,7 +48,7 @@ class Walker:
         scouting: bool = False,
     ) -> Walk:
         """One walk from `key`. A scout goes by short runs of letters alone."""
-        run, words = (min(self.run, SCOUT_RUN), False) if scouting else (self.run, self.words)
+        run, words = (min(self.run, _SCOUT_RUN), False) if scouting else (self.run, self.words)
         english = search.English(self.model.letters(run, self.spaces), run, self.model.words, words)
         return search.anneal(message, key, free, temperatures, english, self.rng)
 
@@ -84,7 +84,7 @@ class Attack:
         self._pinned = np.append(np.full(len(LETTERS), UNSET), _FIXED)
         self._pinned[list(cryptogram.pins)] = list(cryptogram.pins.values())
         self._free = np.flatnonzero(self._pinned == UNSET)
-        self._opening = self._message[:SCOUT_LENGTH]
+        self._opening = self._message[:_SCOUT_LENGTH]
         self._walks: list[Walk] = []
         self._ends: list[np.ndarray] = []  # the key that each separate run came to
 
@@ -97,14 +97,14 @@ class Attack:
         """Whether enough separate runs have come to the best reading."""
         ends = np.array(self._ends)[:, self._message[self._message != SPACE]]
         best = self._best[self._message[self._message != SPACE]]
-        return int(((ends == best).mean(axis=1) >= ALIKE).sum()) >= WITNESSES
+        return int(((ends == best).mean(axis=1) >= _ALIKE).sum()) >= _WITNESSES
 
     def search_on(self, least: float) -> None:
         """Add rounds of longer runs from random keys, until they agree on a score above `least`."""
         for _ in range(MORE_ROUNDS):
             if self.agreed and self.score > least:
                 break
-            self._refine(self._scout([self._pinned] * self._finalists, PATIENCE * STEPS))
+            self._refine(self._scout([self._pinned] * self._finalists, _PATIENCE * STEPS))
 
     def verdict(self) -> tuple[np.ndarray, np.ndarray]:
         """The key to return, and p(letter | symbol), after a last walk around the best key."""
@@ -116,10 +116,10 @@ class Attack:
     def _explore(self) -> list[np.ndarray]:
         walker, size = self.walker, self._size
         # Without spaces the right key stands out less, and there are no cribs to help.
-        effort = SCOUTING_EFFORT + CRIBBING_EFFORT * (not walker.spaces)
+        effort = _SCOUTING_EFFORT + _CRIBBING_EFFORT * (not walker.spaces)
         scouts = self._scout([self._pinned] * (effort // size), STEPS)
         if walker.spaces and walker.words:
-            cribs = crib_keys(self._opening, self._pinned, walker.model, CRIBBING_EFFORT // size)
+            cribs = crib_keys(self._opening, self._pinned, walker.model, _CRIBBING_EFFORT // size)
             scouts += self._scout(list(cribs), STEPS // 10)
         return scouts
 
@@ -174,11 +174,13 @@ def _consensus(
 
 def _excerpt(message: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Enough of the message to settle every symbol, so that more text costs no more search."""
-    if len(message) <= 25 * PIECE:
+    if len(message) <= 25 * _PIECE:
         return message
-    cuts = np.flatnonzero(message == SPACE)[PIECE // 5 :: PIECE // 5] + 1
-    pieces = np.split(message, cuts if message[-1] == SPACE else range(PIECE, len(message), PIECE))
-    wanted = np.full(message.max() + 1, ENOUGH)
+    cuts = np.flatnonzero(message == SPACE)[_PIECE // 5 :: _PIECE // 5] + 1
+    pieces = np.split(
+        message, cuts if message[-1] == SPACE else range(_PIECE, len(message), _PIECE)
+    )
+    wanted = np.full(message.max() + 1, _ENOUGH)
     chosen = []
     for i in rng.permutation(len(pieces)):
         if (wanted[pieces[i]] > 0).any():

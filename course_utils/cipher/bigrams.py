@@ -9,13 +9,13 @@ from course_utils.cipher.language import english
 from course_utils.errors import InputError
 
 
-def log_transitions(spaces: bool = True) -> np.ndarray:
+def _log_transitions(spaces: bool = True) -> np.ndarray:
     """log A[i, j] for the letters of War and Peace, with 1 added to every count."""
     counts = english().counts(2, spaces).astype(float) + 1
     return np.log(counts / counts.sum(axis=1, keepdims=True))
 
 
-def swap_two(key: str, rng: np.random.Generator) -> str:
+def _swap_two(key: str, rng: np.random.Generator) -> str:
     """Exchange the letters of two different symbols: a symmetric proposal."""
     letters = list(key)
     i, distance = divmod(rng.integers(len(key) * (len(key) - 1)), len(key) - 1)
@@ -30,11 +30,11 @@ def bigram_attack(text: str, steps: int, rng: Rng) -> metropolis.Trace[str]:
     message = encode(simplify(text))
     if not len(message):
         raise InputError("The message has no letters from a to z.")
-    table = log_transitions(spaces=SPACE in message)
+    table = _log_transitions(spaces=SPACE in message)
     to_places = bytes.maketrans(LETTERS.encode() + b" ", bytes(range(SPACE + 1)))
 
     def log_plausibility(key: str) -> float:
         reading = np.frombuffer(f"{key} ".encode().translate(to_places), np.uint8)[message]
         return table[reading[:-1], reading[1:]].sum()
 
-    return metropolis.sample(log_plausibility, random_key(generator), swap_two, steps, generator)
+    return metropolis.sample(log_plausibility, random_key(generator), _swap_two, steps, generator)

@@ -8,7 +8,7 @@ from course_utils.cipher.search import ranked
 
 UNSET = -1
 WIDTH = 2_000  # partial keys kept, for each number of words passed over
-MOST_WORDS, MOST_PASSED = 8, 2
+_MOST_WORDS, _MOST_PASSED = 8, 2
 
 
 def crib_keys(
@@ -22,7 +22,7 @@ def crib_keys(
     pieces = np.split(message, np.flatnonzero(message == SPACE) + 1)[:-1]
     words = sorted(dict.fromkeys(tuple(p[:-1].tolist()) for p in pieces), key=len, reverse=True)
     keys, scores, passed = start[None].astype(np.int8), np.zeros(1), np.zeros(1, int)
-    for word in words[:MOST_WORDS]:
+    for word in words[:_MOST_WORDS]:
         guesses, chances = model.words_shaped(shape(word))
         rows, columns = np.nonzero(_fits(keys, word, guesses))
         parents = np.append(rows, np.arange(len(keys)))
@@ -48,5 +48,5 @@ def _fits(keys: np.ndarray, word: tuple[int, ...], guesses: np.ndarray) -> np.nd
 
 
 def _best(scores: np.ndarray, passed: np.ndarray, count: int) -> np.ndarray:
-    groups = (np.flatnonzero(passed == n) for n in range(MOST_PASSED + 1))
+    groups = (np.flatnonzero(passed == n) for n in range(_MOST_PASSED + 1))
     return np.concatenate([group[ranked(scores[group])[:count]] for group in groups])

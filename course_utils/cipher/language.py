@@ -8,7 +8,6 @@ from functools import cache, cached_property
 from io import BytesIO
 from itertools import cycle
 from os import PathLike
-from os.path import expanduser
 from pathlib import Path
 from typing import NamedTuple, Self
 from zipfile import BadZipFile
@@ -23,13 +22,14 @@ from course_utils.errors import InputError
 
 ENGLISH_COUNTS = paths.DATA / "war_and_peace_counts.npz"
 LONGEST_RUN = 5
-SPELLING_RUN = 4
-MOST_CHARACTERS = 20_000_000
-LONGEST_WORD = 100
-# Smoothing, set by the likelihood of held-out books: each count gives up DISCOUNT, and each
-# context gets PRIOR_COUNT more, to be shared out as the next shorter context suggests.
-DISCOUNT = 0.9
-PRIOR_COUNT = 6.0
+_SPELLING_RUN = 4
+_MOST_CHARACTERS = 20_000_000
+MOST_BYTES = 500_000_000  # of a saved model; the longest text allowed makes a smaller one
+_LONGEST_WORD = 100
+# Smoothing, set by the likelihood of held-out books: each count gives up _DISCOUNT, and each
+# context gets _PRIOR_COUNT more, to be shared out as the next shorter context suggests.
+_DISCOUNT = 0.9
+_PRIOR_COUNT = 6.0
 
 Shape = tuple[int, ...]
 
@@ -65,15 +65,15 @@ class LanguageModel:
     @classmethod
     def train(cls, text: str) -> Self:
         """Count a text in the letters a to z. Case, accents and punctuation are ignored."""
-        if len(text) > MOST_CHARACTERS:
-            raise InputError(f"The text is past the limit of {MOST_CHARACTERS:,} characters.")
+        if len(text) > _MOST_CHARACTERS:
+            raise InputError(f"The text is past the limit of {_MOST_CHARACTERS:,} characters.")
         # Messages write "don't" as "dont" or as "don t", so learn each half of the time.
         apostrophes = cycle(("", " "))
         words = simplify(re.sub(r"\b['’]\b", lambda _: next(apostrophes), text)).split()
         if len(words) < LONGEST_RUN:
             raise InputError(f"Training needs {LONGEST_RUN} words or more: give the text itself.")
-        if max(map(len, words)) > LONGEST_WORD:
-            raise InputError(f"A word has over {LONGEST_WORD} letters. Train on text with spaces.")
+        if max(map(len, words)) > _LONGEST_WORD:
+            raise InputError(f"A word has over {_LONGEST_WORD} letters. Train on text with spaces.")
         numbers = {word: i for i, word in enumerate(sorted(set(words)))}
         sequence = np.array([numbers[word] for word in words])
         pairs, counts = np.unique(sequence[:-1] * len(numbers) + sequence[1:], return_counts=True)
@@ -88,11 +88,10 @@ class LanguageModel:
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read what `save` wrote."""
+        content = BytesIO(files.read(path, MOST_BYTES))
         try:
-            with open(expanduser(path), "rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+            with np.lib.npyio.NpzFile(content) as arrays:
                 return cls(*(arrays[field.name].cumsum(axis=0) for field in fields(cls)))
-        except OSError as error:
-            raise InputError(f"Cannot open {path}: {error.strerror}.") from None
         except (BadZipFile, KeyError, zlib.error):
             raise InputError(
                 f"{path} is not a whole saved model. To learn from a text, use LanguageModel.train."
@@ -130,6 +129,7 @@ class LanguageModel:
 
     @cached_property
     def words(self) -> Words:
+        """The word-pair model, smoothed and laid out for the compiled loops."""
         size = len(self._spellings)
         word, follower, count = self.word_pairs.T
         # As in `_smooth`, but sparse. The text's first word may follow nothing.
@@ -140,13 +140,13 @@ class LanguageModel:
         shares = np.bincount(classes[:-1], alone, CLASSES)
         affinity = affinities(classes[word], classes[follower], shares)
         by_class = alone[follower] * affinity[classes[word], classes[follower]]
-        total = np.bincount(word, count, minlength=size + 1) + PRIOR_COUNT
-        fall_back = (DISCOUNT * np.bincount(word, minlength=size + 1) + PRIOR_COUNT) / total
-        paired = (count - DISCOUNT) / total[word] + fall_back[word] * by_class
+        total = np.bincount(word, count, minlength=size + 1) + _PRIOR_COUNT
+        fall_back = (_DISCOUNT * np.bincount(word, minlength=size + 1) + _PRIOR_COUNT) / total
+        paired = (count - _DISCOUNT) / total[word] + fall_back[word] * by_class
 
-        gap = " " * (SPELLING_RUN - 1)  # so that no run reaches from one word into the next
-        runs = _count_runs(encode(gap + gap.join(self._spellings) + " "), SPELLING_RUN)
-        spelling = _tabulate(runs, SPELLING_RUN)
+        gap = " " * (_SPELLING_RUN - 1)  # so that no run reaches from one word into the next
+        runs = _count_runs(encode(gap + gap.join(self._spellings) + " "), _SPELLING_RUN)
+        spelling = _tabulate(runs, _SPELLING_RUN)
         spelling[..., SPACE, SPACE] = 0  # the gaps themselves
         return Words(
             trie=_trie(self._spellings),
@@ -217,8 +217,8 @@ def _smooth(counts: np.ndarray) -> np.ndarray:
     shorter would. That one counts how many different characters came before each run.
     """
     shorter = _smooth((counts > 0).sum(0, np.float32)) if counts.ndim > 1 else 1 / SIZE
-    total = counts.sum(-1, keepdims=True) + PRIOR_COUNT
-    kept = np.maximum(counts - DISCOUNT, 0)
+    total = counts.sum(-1, keepdims=True) + _PRIOR_COUNT
+    kept = np.maximum(counts - _DISCOUNT, 0)
     return (kept + (total - kept.sum(-1, keepdims=True)) * shorter) / total
 
 

@@ -23,7 +23,7 @@ from course_utils.cipher.alphabet import (
 from course_utils.cipher.cryptogram import Cryptogram, parse
 from course_utils.errors import InputError
 
-LONGEST_MESSAGE = 5_000_000
+_LONGEST_MESSAGE = 5_000_000
 
 # Log chances of: each kind of layout; each character in a symbol's name; a heading left
 # in English; and an alphabet that mixes letters with other things, or tells a from A.
@@ -49,6 +49,8 @@ Reading = Callable[[], Cryptogram]  # raises InputError if the symbols or the pi
 
 
 class Readings(NamedTuple):
+    """The ways to read one message that fit its symbols and pins."""
+
     possible: list[Cryptogram]
     objection: InputError | None  # why a likely kind of reading is not among them
 
@@ -59,9 +61,9 @@ def readings(
     """Every reading worth scoring. A sequence has one: each item but a blank is a symbol."""
     if isinstance(text, bytes) or not isinstance(text, Iterable):
         raise InputError(f"Give a string or a sequence of symbols, not {type(text).__name__}.")
-    source = text if isinstance(text, str) else list(islice(text, LONGEST_MESSAGE + 1))
-    if len(source) > LONGEST_MESSAGE:
-        raise InputError(f"The message is past the limit of {LONGEST_MESSAGE:,} characters.")
+    source = text if isinstance(text, str) else list(islice(text, _LONGEST_MESSAGE + 1))
+    if len(source) > _LONGEST_MESSAGE:
+        raise InputError(f"The message is past the limit of {_LONGEST_MESSAGE:,} characters.")
     if not isinstance(source, str):
         return Readings([_listed(source, known)], None)
 

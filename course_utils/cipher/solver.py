@@ -16,14 +16,16 @@ from course_utils.cipher.search import TIE
 from course_utils.errors import InputError
 
 # Scores for each letter: of English at its most predictable, of plain English, and of nonsense.
-FLUENT, PLAIN, NONSENSE = -1.3, -2.0, -2.4
-CLOSE = 3.0  # log odds within which the gaps are read both ways, however well one way reads
-FEWEST_SIGNS = 20
-VARIANT = 0.7  # the share of its symbols and letters that a variant has from another reading
+_FLUENT, PLAIN, _NONSENSE = -1.3, -2.0, -2.4
+_CLOSE = 3.0  # log odds within which the gaps are read both ways, however well one way reads
+_FEWEST_SIGNS = 20
+_VARIANT = 0.7  # the share of its symbols and letters that a variant has from another reading
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Solution:
+    """What `solve` made of a message. `plaintext` keeps its case and punctuation."""
+
     plaintext: str
     key: Mapping[Hashable, str]  # symbol to letter
     score: float  # of the plaintext, as `cipher.score` gives it
@@ -66,17 +68,17 @@ def solve(
         spaces,
         lambda gaps: Walker(language, gaps, run, words, np.random.default_rng(rng)),
     )
-    if objection and attack.score < NONSENSE * attack.cryptogram.length:
+    if objection and attack.score < _NONSENSE * attack.cryptogram.length:
         raise objection
     only_signs = isinstance(text, str) and not known and not any(map(str.isalpha, text))
-    if only_signs and attack.cryptogram.length < FEWEST_SIGNS:
+    if only_signs and attack.cryptogram.length < _FEWEST_SIGNS:
         raise InputError(
-            f"The message has no letters, and fewer than {FEWEST_SIGNS} other symbols: too few to "
+            f"The message has no letters, and fewer than {_FEWEST_SIGNS} other symbols: too few to "
             "tell them from punctuation. Give more of it, or give cipher.solve a list of symbols."
         )
     # With no word shapes to guide them, several runs can stall on the same nonsense.
     unguided = words and not attack.walker.spaces
-    attack.search_on(NONSENSE * attack.cryptogram.length if unguided else -np.inf)
+    attack.search_on(_NONSENSE * attack.cryptogram.length if unguided else -np.inf)
     key, beliefs = attack.verdict()
     cryptogram, walker = attack.cryptogram, attack.walker
     return Solution(
@@ -113,9 +115,9 @@ def _best_attack(
     best, best_total = None, -np.inf
     for cryptogram in sorted(cryptograms, key=lambda each: each.length):
         rate = best.score / best.cryptogram.length if best else -np.inf
-        if cryptogram.log_prior + max(FLUENT, rate) * cryptogram.length < best_total:
+        if cryptogram.log_prior + max(_FLUENT, rate) * cryptogram.length < best_total:
             continue
-        lead = best if best and rate > NONSENSE and _is_variant(cryptogram, best) else None
+        lead = best if best and rate > _NONSENSE and _is_variant(cryptogram, best) else None
         for attack in _each_spacing(cryptogram, spaces, walker, lead):
             # A score with spaces counts the gaps already.
             gaps = 0.0 if attack.walker.spaces else cryptogram.gap_chances()[1]
@@ -130,7 +132,7 @@ def _is_variant(one: Cryptogram, attack: Attack) -> bool:
     """Whether it differs so little from the attack's reading that their keys must be alike."""
     other = attack.cryptogram
     shared = set(one.symbols) & set(other.symbols)
-    return min(len(shared) / len(one.symbols), other.length / one.length) > VARIANT
+    return min(len(shared) / len(one.symbols), other.length / one.length) > _VARIANT
 
 
 def _each_spacing(
@@ -144,5 +146,5 @@ def _each_spacing(
     first = as_words > as_groups if spaces is None else spaces
     yield (attack := Attack(cryptogram, walker(first), lead))
     shortfall = max(0.0, PLAIN * cryptogram.length - attack.score)
-    if spaces is None and abs(as_words - as_groups) < CLOSE + shortfall:
+    if spaces is None and abs(as_words - as_groups) < _CLOSE + shortfall:
         yield Attack(cryptogram, walker(not first), lead)

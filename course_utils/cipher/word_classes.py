@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 CLASSES = 100
-ROUNDS = 12
-DISTRUST = 0.1  # how often a word is taken to ignore the class before it
+_ROUNDS = 12
+_DISTRUST = 0.1  # how often a word is taken to ignore the class before it
 
 
 def classify(word: np.ndarray, follower: np.ndarray, size: int) -> np.ndarray:
@@ -20,7 +20,7 @@ def classify(word: np.ndarray, follower: np.ndarray, size: int) -> np.ndarray:
     pairs = sparse.csr_array((np.ones(len(word)), (word, follower)), shape=(size, size))
     rank = np.argsort(np.argsort(-pairs.sum(axis=0), kind="stable"))
     classes = np.minimum(rank, CLASSES - 1)
-    for _ in range(ROUNDS):
+    for _ in range(_ROUNDS):
         members = sparse.eye_array(CLASSES, format="csr")[classes]
         counts = _count(classes[word], classes[follower]) + 0.1
         fit = (pairs @ members) @ np.log(counts / counts.sum(axis=1, keepdims=True)).T
@@ -37,7 +37,7 @@ def affinities(before: np.ndarray, after: np.ndarray, shares: np.ndarray) -> np.
     counts = np.vstack([_count(before, after), np.zeros(CLASSES)]) + CLASSES / 2 * shares
     given = counts / counts.sum(axis=1, keepdims=True)
     ratio = np.divide(given, shares, out=np.ones_like(given), where=shares > 0)
-    return DISTRUST + (1 - DISTRUST) * ratio
+    return _DISTRUST + (1 - _DISTRUST) * ratio
 
 
 def _count(before: np.ndarray, after: np.ndarray) -> np.ndarray:

@@ -43,7 +43,7 @@ class Verdict:
         )
 
 
-NOT_ATTEMPTED = Verdict("not attempted yet", "Fill in the cell above, run it, then run this one.")
+_NOT_ATTEMPTED = Verdict("not attempted yet", "Fill in the cell above, run it, then run this one.")
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,9 @@ class ValueCheck:
     labels: Labels | None = None
 
     def __call__(self, answer: Any) -> Verdict:
+        """Praise a right answer, name a known mistake, or point at the wrong entries."""
         if is_blank(answer):
-            return NOT_ATTEMPTED
+            return _NOT_ATTEMPTED
         if self.matches(answer, self.expected):
             return Verdict("correct", self.praise)
         for diagnosis, wrong in self.mistakes.items():
@@ -105,8 +106,9 @@ class PartsCheck:
     parts: Sequence[ValueCheck]
 
     def __call__(self, *answers: Any) -> Verdict:
+        """The verdict on the first part that is not right, or else on the last."""
         if not answers or is_blank(answers):
-            return NOT_ATTEMPTED
+            return _NOT_ATTEMPTED
         if len(answers) > len(self.parts):
             return Verdict("not yet", f"There are only {len(self.parts)} parts.")
         said = ""
@@ -142,8 +144,9 @@ class FunctionCheck:
         return [(case, _call(self.reference, case)) for case in cases]
 
     def __call__(self, attempt: Any) -> Verdict:
+        """Try the function on every case, and name its mistake or show a case that fails."""
         if is_blank(attempt):
-            return NOT_ATTEMPTED
+            return _NOT_ATTEMPTED
         if not callable(attempt):
             return Verdict("not yet", "Pass the function itself: its name, with no brackets.")
         name = getattr(attempt, "__name__", "")

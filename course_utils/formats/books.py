@@ -2,7 +2,6 @@
 
 import os
 import re
-from io import BytesIO, TextIOWrapper
 from os import PathLike
 from pathlib import Path
 
@@ -33,12 +32,8 @@ def read_book(path: str | PathLike[str]) -> str:
 
 def parse_book(content: bytes, name: str) -> str:
     """As `read_book`, for the bytes of a file called `name`."""
-    try:
-        text = TextIOWrapper(BytesIO(content), "utf-8-sig").read()
-    except UnicodeDecodeError:
-        raise InputError(f"{name} is not UTF-8 text. Save it with that encoding.") from None
-    if "\0" in text:
-        raise InputError(f"{name} is not UTF-8 text. Save it with that encoding.")
+    text = files.decode(content, name, "Save it with that encoding.")
+    text = re.sub(r"\r\n?", "\n", text)
     if not text.strip():
         raise InputError(f"{name} is empty.")
     _, *book = _START.split(text, maxsplit=1)

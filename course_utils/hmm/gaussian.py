@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,12 @@ from scipy.linalg import solve_triangular
 from course_utils._support.labels import distinct
 from course_utils._support.numerics import log, read_only
 from course_utils._support.randomness import draw
-from course_utils._support.tables import Labels, aligned, labels_on, numbers
+from course_utils._support.tables import Axes, Labels, aligned, labels_on, numbers
 from course_utils.errors import InputError
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
-from course_utils.hmm.model import HiddenChain
+from course_utils.hmm.model import HiddenChain, Tables
 from course_utils.hmm.priors import NormalWishart, Prior, spread_of
-from course_utils.hmm.trellis import Trellis
-from course_utils.hmm.validation import checked
+from course_utils.hmm.validation import probabilities
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -47,44 +46,23 @@ class GaussianHMM(HiddenChain):
         states: Iterable[Any] | None = None,
         columns: Iterable[Any] | None = None,
     ) -> None:
-        given = aligned("means", means, {}).ndim
-        if given == 1 and weights is None and isinstance(means, pd.DataFrame):
-            given += aligned("covariances", covariances, {}).ndim > 1  # one state, or one column
-        mixed = weights is not None or given == 3
-        leading, vectors = ["state", "component"][: 1 + mixed], ["column"] * (given > 1 + mixed)
-        found = labels_on("means", means, leading + vectors)
-        super().__init__(start, transition, states, found[0])
-        K, names = len(self.states), found[-1] if vectors else None
-        names = names if columns is None else distinct("columns", columns)
-        axes = {"state": self.states, "component": found[1] if mixed else None}
-        mixture = checked("weights", np.ones((K, 1)) if weights is None else weights, axes, K)
-        axes = {name: axes[name] for name in leading} | dict.fromkeys(vectors, names)
-        centres = aligned("means", means, axes)
-        spreads = aligned("covariances", covariances, axes | ({"other": names} if vectors else {}))
-        shape, rest = mixture.shape[: len(leading)], centres.shape[len(leading) :]
-        if len(rest) > 1 or (centres.shape, spreads.shape) != (shape + rest, shape + 2 * rest):
-            raise InputError(
-                f"means must have shape {shape}, with one more axis for several dimensions, and "
-                f"covariances with two more. They have {centres.shape} and {spreads.shape}. "
-                "Several Gaussians a state need their `weights`."
-            )
-        centres = centres.reshape(*mixture.shape, -1)
-        spreads = spreads.reshape(*centres.shape, -1)
-        names = names and distinct("columns", names, centres.shape[-1])
-        finite = np.isfinite(centres).all() and np.isfinite(spreads).all()
-        if not finite or not np.allclose(spreads, spreads.mT, atol=1e-9 * np.abs(spreads).max()):
-            raise InputError("Means and covariances must be finite, and covariances symmetric.")
-        try:
-            roots = np.linalg.cholesky(spreads)
-        except np.linalg.LinAlgError:
-            raise InputError(
-                "A covariance is not positive definite. In a fit with no prior, that means a "
-                "Gaussian has collapsed onto too few points."
-            ) from None
-        self._set(weights=mixture, means=read_only(centres), covariances=read_only(spreads))
-        self._set(columns=names, _roots=roots)
+        mixed, vectors = _axes_given(means, covariances, weights)
+        names = ["state"] + ["component"] * mixed + ["column"] * vectors
+        axes = dict(zip(names, labels_on("means", means, names), strict=True))
+        super().__init__(start, transition, states, axes["state"])
+        K, axes["state"] = len(self.states), self.states
+        columns = axes.get("column") if columns is None else distinct("columns", columns)
+        if vectors:
+            axes["column"] = columns
+        rows = {"state": self.states, "component": axes.get("component")}
+        weights = probabilities("weights", np.ones((K, 1)) if weights is None else weights, rows, K)
+        means, covariances = _with_every_axis(means, covariances, axes, weights.shape)
+        self._set(weights=weights, means=means, covariances=covariances)
+        self._set(columns=columns and distinct("columns", columns, means.shape[-1]))
+        self._set(_roots=_cholesky(covariances))
 
     def encode(self, observations: Any) -> np.ndarray:
+        """The points as (N, D), with a row of NaN for a missing step."""
         D = self.means.shape[-1]
         if isinstance(observations, pd.DataFrame):
             observations = observations.reset_index(drop=True)
@@ -103,23 +81,26 @@ class GaussianHMM(HiddenChain):
         return points
 
     def emit(self, path: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """For each state, pick one of its Gaussians by weight and draw a point from it."""
         source = (path, draw(self.weights, (path,), len(path), rng))
         noise = rng.standard_normal(self.means[source].shape)
         points = self.means[source] + np.matvec(self._roots[source], noise)
         return points[:, 0] if points.shape[1] == 1 else points
 
     def log_outputs(self, data: np.ndarray) -> tuple[np.ndarray, None]:
+        """Each state's log density at each step, and 0 at a missing one."""
         seen = _seen(data)
         table = np.zeros((len(data), len(self.states)))
         table[seen] = np.logaddexp.reduce(self._log_components(data[seen]), axis=1).T
         return table, None
 
     def refitted(
-        self, chain: Sequence[np.ndarray], data: np.ndarray, occupancy: np.ndarray, prior: Prior
+        self, chain: Tables, data: np.ndarray, visits: np.ndarray, prior: Prior
     ) -> "GaussianHMM":
+        """Each Gaussian takes the mean and covariance of the points, weighted by its shares."""
         points, guess = data[_seen(data)], _gaussian_prior(prior)
         prior_mean, prior_scatter = guess.arrays(points.shape[1])
-        shares = self._shares(data, occupancy)
+        shares = self._shares(data, visits)
         counts = shares.sum(axis=-1)
         means, covariances = self.means.copy(), self.covariances.copy()
         for g in zip(*np.nonzero(counts > 1e-100), strict=True):  # an unused one stays as it is
@@ -131,23 +112,20 @@ class GaussianHMM(HiddenChain):
             if not guess.covariance_count:  # a spread below its mean's rounding error is none
                 covariances[g] *= np.all(covariances[g].diagonal() > (1e-15 * means[g]) ** 2)
         weights = normalize_rows(counts + pseudo_counts(prior.emission, self.weights), self.weights)
-        return GaussianHMM(
-            chain[0], chain[1], means, covariances, weights, self.states, self.columns
-        )
+        return GaussianHMM(*chain, means, covariances, weights, self.states, self.columns)
 
     def randomized(
-        self, chain: Sequence[np.ndarray], data: np.ndarray, rng: np.random.Generator
+        self, chain: Tables, data: np.ndarray, rng: np.random.Generator
     ) -> "GaussianHMM":
         """Each Gaussian starts on a random point, as wide as all the data."""
         points = data[_seen(data)]
         means = rng.choice(points, self.weights.shape, replace=len(points) < self.weights.size)
         covariances = np.broadcast_to(spread_of(points), self.covariances.shape)
         weights = random_rows(self.weights, rng)
-        return GaussianHMM(
-            chain[0], chain[1], means, covariances, weights, self.states, self.columns
-        )
+        return GaussianHMM(*chain, means, covariances, weights, self.states, self.columns)
 
-    def settled(self, prior: Prior, data: np.ndarray) -> Prior:
+    def output_prior(self, prior: Prior, data: np.ndarray) -> Prior:
+        """With no prior given for the Gaussians, they get `NormalWishart.weak`."""
         if not _seen(data).any():
             raise InputError("Every observation is missing, so there is nothing to fit.")
         guess = prior.gaussian or NormalWishart.weak(data[_seen(data)])
@@ -157,37 +135,28 @@ class GaussianHMM(HiddenChain):
             "A Dirichlet prior", prior.emission, {"state": self.states, "component": None}
         )
         guess = replace(guess, mean=mean, covariance=covariance)
-        return replace(super().settled(prior, data), emission=weights, gaussian=guess)
+        return replace(prior, emission=weights, gaussian=guess)
 
-    def for_sequences(self, sequences: Sequence[Any]) -> "GaussianHMM":
+    def with_columns_of(self, sequences: Sequence[Any]) -> Self:
         """With no names of its own for the dimensions, it takes those of the first DataFrame."""
         frames = (x for x in sequences if isinstance(x, pd.DataFrame))
         names = next((x.columns for x in frames if x.shape[1] == self.means.shape[-1] > 1), None)
         if self.columns or names is None or isinstance(names, pd.RangeIndex):
             return self
         tables = self.start, self.transition, self.means, self.covariances, self.weights
-        return GaussianHMM(*tables, self.states, names)
+        return type(self)(*tables, self.states, names)
 
-    def collapsed(self, data: np.ndarray, lengths: Sequence[int]) -> tuple[Any, ...]:
-        """A Gaussian has collapsed if it holds under D + 2 points, or a few that are all equal."""
-        points = data[_seen(data)]
-        trellis = Trellis(self.start, self.transition, *self.log_outputs(data), lengths)
-        shares = self._shares(data, trellis.posterior())
-        varied = np.ptp(points, axis=0) > 0
-
-        def shrunk(share: np.ndarray) -> bool:
-            held = points[share > 0.5]
-            if not 0 < len(held) < len(points) or share.sum() > max(
-                len(points) ** 0.5, len(varied) + 2
-            ):
-                return False
-            return share.sum() < len(varied) + 1.5 or (
-                share.sum() < len(held) + 0.5 and not np.ptp(held, axis=0)[varied].all()
-            )
-
-        return tuple(s for s, own in zip(self.states, shares, strict=True) if any(map(shrunk, own)))
+    def collapsed_states(self, data: np.ndarray, posterior: np.ndarray) -> tuple[Any, ...]:
+        """The states with a Gaussian that has shrunk onto a few points."""
+        points, shares = data[_seen(data)], self._shares(data, posterior)
+        return tuple(
+            state
+            for state, own in zip(self.states, shares, strict=True)
+            if any(_has_collapsed(share, points) for share in own)
+        )
 
     def log_output_prior(self, prior: Prior) -> float:
+        """A Dirichlet on the weights, and a normal-Wishart on each Gaussian."""
         guess = _gaussian_prior(prior)
         mean, scatter = guess.arrays(self.means.shape[-1])
         drift = self.means - mean
@@ -198,6 +167,7 @@ class GaussianHMM(HiddenChain):
         return mixing - float((misfit + volume).sum()) / 2
 
     def output_table(self) -> pd.DataFrame:
+        """Each Gaussian's weight, means and standard deviations."""
         _, C, D = self.means.shape
         columns: dict[str, np.ndarray] = {}
         for c in range(C):
@@ -209,11 +179,11 @@ class GaussianHMM(HiddenChain):
                 columns[f"SD{place}"] = np.sqrt(self.covariances[:, c, d, d])
         return pd.DataFrame(columns)
 
-    def _shares(self, data: np.ndarray, occupancy: np.ndarray) -> np.ndarray:
+    def _shares(self, data: np.ndarray, visits: np.ndarray) -> np.ndarray:
         """Each Gaussian's share of each point that was seen, as (K, C, N)."""
         logs = self._log_components(data[_seen(data)])
         within = np.exp(logs - np.logaddexp.reduce(logs, axis=1, keepdims=True))
-        return occupancy[_seen(data)].T[:, None, :] * within
+        return visits[_seen(data)].T[:, None, :] * within
 
     def _log_components(self, points: np.ndarray) -> np.ndarray:
         """The log of each Gaussian's weight times its density at each point, as (K, C, N)."""
@@ -225,10 +195,61 @@ class GaussianHMM(HiddenChain):
         return logs + log(self.weights)[..., None]
 
 
+def _axes_given(means: Any, covariances: Any, weights: Any) -> tuple[bool, bool]:
+    """Whether `means` has an axis for the components, and whether it has one for the dimensions."""
+    count = aligned("means", means, {}).ndim
+    if count == 1 and weights is None and isinstance(means, pd.DataFrame):
+        count += aligned("covariances", covariances, {}).ndim > 1  # one state, or one column
+    mixed = weights is not None or count == 3
+    return mixed, count > 1 + mixed
+
+
+def _with_every_axis(
+    means: Any, covariances: Any, axes: Axes, mixture: tuple[int, ...]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Checked tables of shape (K, C, D) and (K, C, D, D), where `mixture` is (K, C)."""
+    other = {"other": axes["column"]} if "column" in axes else {}
+    centres = aligned("means", means, axes)
+    spreads = aligned("covariances", covariances, {**axes, **other})
+    shape = mixture if "component" in axes else mixture[:1]
+    rest = centres.shape[len(shape) :]
+    if len(rest) > 1 or (centres.shape, spreads.shape) != (shape + rest, shape + 2 * rest):
+        raise InputError(
+            f"means must have shape {shape}, with one more axis for several dimensions, and "
+            f"covariances with two more. They have {centres.shape} and {spreads.shape}. "
+            "Several Gaussians a state need their `weights`."
+        )
+    centres = centres.reshape(*mixture, -1)
+    spreads = spreads.reshape(*centres.shape, -1)
+    finite = np.isfinite(centres).all() and np.isfinite(spreads).all()
+    if not finite or not np.allclose(spreads, spreads.mT, atol=1e-9 * np.abs(spreads).max()):
+        raise InputError("Means and covariances must be finite, and covariances symmetric.")
+    return read_only(centres), read_only(spreads)
+
+
+def _cholesky(covariances: np.ndarray) -> np.ndarray:
+    try:
+        return np.linalg.cholesky(covariances)
+    except np.linalg.LinAlgError:
+        raise InputError(
+            "A covariance is not positive definite. In a fit with no prior, that means a "
+            "Gaussian has collapsed onto too few points."
+        ) from None
+
+
+def _has_collapsed(share: np.ndarray, points: np.ndarray) -> bool:
+    """Whether a Gaussian holds under D + 2 points, or a few that are all equal."""
+    (N, D), held, total = points.shape, points[share > 0.5], share.sum()
+    if not 0 < len(held) < N or total > max(N**0.5, D + 2):
+        return False
+    flat = (np.ptp(held, axis=0) == 0) & (np.ptp(points, axis=0) > 0)
+    return total < D + 1.5 or (total < len(held) + 0.5 and flat.any())
+
+
 def _seen(data: np.ndarray) -> np.ndarray:
     return ~np.isnan(data[:, 0])
 
 
 def _gaussian_prior(prior: Prior) -> NormalWishart:
-    assert prior.gaussian, "`settled` fills it in"
+    assert prior.gaussian, "`output_prior` fills it in"
     return prior.gaussian

@@ -36,18 +36,22 @@ class Smoothing:
 
     @cached_property
     def log_alpha(self) -> np.ndarray:
+        """log p(h_t, o_1..o_t), with a row per step."""
         return read_only(self._trellis.log_alpha())
 
     @cached_property
     def log_beta(self) -> np.ndarray:
+        """log p(o_t+1..o_N | h_t), with a row per step."""
         return read_only(self._trellis.log_beta())
 
     @property
     def alpha(self) -> np.ndarray:
+        """p(h_t, o_1..o_t), with a row per step."""
         return np.exp(self.log_alpha)
 
     @property
     def beta(self) -> np.ndarray:
+        """p(o_t+1..o_N | h_t), with a row per step."""
         return np.exp(self.log_beta)
 
     def __repr__(self) -> str:
@@ -99,11 +103,13 @@ def filtering(model: HiddenChain, observations: Any) -> np.ndarray:
 
 
 def forward_backward(model: HiddenChain, observations: Any) -> Smoothing:
+    """Each step's posterior, given the whole sequence. An impossible sequence is refused."""
     trellis = model.trellis(observations)
     return Smoothing(trellis.posterior(), trellis.log_likelihood(), trellis)
 
 
 def viterbi(model: HiddenChain, observations: Any) -> BestPath:
+    """The likeliest hidden path as a whole, which need not take each step's likeliest state."""
     numbers, log_delta = model.trellis(observations).viterbi()
     path = labelled(model.states, numbers)
     return BestPath(path, numbers, float(log_delta[-1].max()), read_only(log_delta))

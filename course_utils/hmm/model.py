@@ -1,5 +1,6 @@
 """Hidden Markov models, and the kind whose outputs are symbols."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
@@ -15,21 +16,25 @@ from course_utils._support.labels import distinct
 from course_utils._support.numerics import log
 from course_utils._support.randomness import Rng, draw, pick
 from course_utils._support.sequences import one_sequence
-from course_utils._support.tables import Labels, aligned, labels_on, states_from, transitions
+from course_utils._support.tables import Labels, aligned, labels_on, states_from
 from course_utils.errors import InputError
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
 from course_utils.hmm.priors import Prior
 from course_utils.hmm.trellis import Trellis
-from course_utils.hmm.validation import chain_tables, checked, state_labels
+from course_utils.hmm.validation import chain_tables, probabilities, state_labels
+
+Tables = tuple[np.ndarray, np.ndarray]  # a start and a transition
 
 
 class Sample(NamedTuple):
+    """A hidden path and what it emitted, with an entry per step."""
+
     states: np.ndarray
     observations: np.ndarray
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
-class HiddenChain:
+class HiddenChain(ABC):
     """What every HMM has. A subclass says what the states emit, and how to learn that."""
 
     start: np.ndarray
@@ -46,6 +51,7 @@ class HiddenChain:
         self._set(start=first, transition=moves, states=names)
 
     def sample(self, length: int, rng: Rng) -> Sample:
+        """Run the chain for `length` steps, and let each state emit."""
         check_count("The length", length, least=1)
         generator = np.random.default_rng(rng)
         totals = np.vstack([self.transition, self.start]).cumsum(axis=1).tolist()
@@ -56,52 +62,41 @@ class HiddenChain:
         return Sample(labelled(self.states, numbers), self.emit(numbers, generator))
 
     def trellis(self, observations: Any) -> Trellis:
+        """One sequence set against this model, ready for any of the passes."""
         data = self.encode(observations).copy()  # some results are computed later, on demand
         return Trellis(self.start, self.transition, *self.log_outputs(data))
 
+    @abstractmethod
     def encode(self, observations: Any) -> np.ndarray:
         """One checked sequence, as an array with an entry per step."""
-        raise NotImplementedError
 
+    @abstractmethod
     def emit(self, path: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        raise NotImplementedError
+        """A random output for each state number in `path`."""
 
+    @abstractmethod
     def log_outputs(self, data: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """A `Trellis`'s log-likelihoods and rows."""
-        raise NotImplementedError
 
-    def refitted(
-        self, chain: Sequence[np.ndarray], data: np.ndarray, occupancy: np.ndarray, prior: Prior
-    ) -> Self:
-        """The model with a new start and transition, and the outputs that best fit the data."""
-        raise NotImplementedError
-
-    def randomized(
-        self, chain: Sequence[np.ndarray], data: np.ndarray, rng: np.random.Generator
-    ) -> Self:
-        raise NotImplementedError
-
-    def settled(self, prior: Prior, data: np.ndarray) -> Prior:
-        """The prior with its tables in this model's order, and nothing left to a default."""
-        return replace(
-            prior,
-            start=aligned("A Dirichlet prior", prior.start, {"state": self.states}),
-            transition=transitions("A Dirichlet prior", prior.transition, self.states),
-        )
-
-    def log_output_prior(self, prior: Prior) -> float:
-        raise NotImplementedError
-
-    def for_sequences(self, sequences: Sequence[Any]) -> Self:
-        """The model that reads these sequences alike."""
-        return self
-
-    def collapsed(self, data: np.ndarray, lengths: Sequence[int]) -> tuple[Any, ...]:
-        """The states whose outputs have shrunk onto a few points."""
-        return ()
-
+    @abstractmethod
     def output_table(self) -> pd.DataFrame:
-        raise NotImplementedError
+        """The outputs' parameters, with a row per state."""
+
+    @abstractmethod
+    def refitted(self, chain: Tables, data: np.ndarray, visits: np.ndarray, prior: Prior) -> Self:
+        """The model with a new start and transition, and the outputs that best fit the data."""
+
+    @abstractmethod
+    def randomized(self, chain: Tables, data: np.ndarray, rng: np.random.Generator) -> Self:
+        """The model with a new start and transition, and random outputs to restart from."""
+
+    @abstractmethod
+    def output_prior(self, prior: Prior, data: np.ndarray) -> Prior:
+        """The prior, with its part for the outputs filled in and put in this model's order."""
+
+    @abstractmethod
+    def log_output_prior(self, prior: Prior) -> float:
+        """The log density of the outputs' parameters, up to a constant."""
 
     def to_frame(self) -> pd.DataFrame:
         """All the parameters, with a row per state."""
@@ -151,7 +146,7 @@ class HMM(HiddenChain):
             if symbols is None
             else distinct("symbols", symbols)
         )
-        table = checked(
+        table = probabilities(
             "emission", emission, {"state": self.states, "symbol": names}, len(self.states)
         )
         M = table.shape[1]
@@ -180,37 +175,40 @@ class HMM(HiddenChain):
         return np.where(codes == MISSING, M, codes)
 
     def emit(self, path: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """For each state, a symbol drawn from its row of `emission`."""
         return labelled(self.symbols, draw(self.emission, (path,), len(path), rng))
 
     def log_outputs(self, data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A row for each symbol, and the data to say which row each step reads."""
         # A missing symbol fits every state equally: its row is log 1.
         return np.vstack([log(self.emission).T, np.zeros(len(self.states))]), data
 
-    def refitted(
-        self, chain: Sequence[np.ndarray], data: np.ndarray, occupancy: np.ndarray, prior: Prior
-    ) -> "HMM":
-        counts = occupancy[:-1].T + pseudo_counts(prior.emission, self.emission)
+    def refitted(self, chain: Tables, data: np.ndarray, visits: np.ndarray, prior: Prior) -> "HMM":
+        """Divide each state's expected counts of the symbols by their total."""
+        counts = visits[:-1].T + pseudo_counts(prior.emission, self.emission)
         return self._with(chain, normalize_rows(counts, self.emission))
 
-    def randomized(
-        self, chain: Sequence[np.ndarray], data: np.ndarray, rng: np.random.Generator
-    ) -> "HMM":
+    def randomized(self, chain: Tables, data: np.ndarray, rng: np.random.Generator) -> "HMM":
+        """The emission table is drawn uniformly from those with the same zeros."""
         return self._with(chain, random_rows(self.emission, rng))
 
-    def settled(self, prior: Prior, data: np.ndarray) -> Prior:
+    def output_prior(self, prior: Prior, data: np.ndarray) -> Prior:
+        """A labelled Dirichlet is read by this model's states and symbols."""
         axes = {"state": self.states, "symbol": self.symbols}
-        emission = aligned("A Dirichlet prior", prior.emission, axes)
-        return replace(super().settled(prior, data), emission=emission)
+        return replace(prior, emission=aligned("A Dirichlet prior", prior.emission, axes))
 
     def log_output_prior(self, prior: Prior) -> float:
+        """A Dirichlet on each row of `emission`."""
         return log_dirichlet(pseudo_counts(prior.emission, self.emission), self.emission)
 
     def output_table(self) -> pd.DataFrame:
+        """`emission`, with the symbols over its columns."""
         return pd.DataFrame(self.emission, columns=list(map(str, self.symbols)))
 
-    def _with(self, chain: Sequence[np.ndarray], emission: np.ndarray) -> "HMM":
-        return HMM(chain[0], chain[1], emission, self.states, self.symbols)
+    def _with(self, chain: Tables, emission: np.ndarray) -> "HMM":
+        return HMM(*chain, emission, self.states, self.symbols)
 
 
 def labelled(names: tuple[Any, ...], numbers: np.ndarray) -> np.ndarray:
+    """An array of the names at these positions. A name that is a tuple stays whole."""
     return pd.Index(names, tupleize_cols=False).to_numpy()[numbers]

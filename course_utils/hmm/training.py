@@ -8,8 +8,10 @@ import numpy as np
 from course_utils import fitting
 from course_utils._support.randomness import Rng
 from course_utils._support.sequences import named_sequences, read_each
+from course_utils._support.tables import aligned, transitions
 from course_utils.errors import InputError
 from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, random_rows
+from course_utils.hmm.gaussian import GaussianHMM
 from course_utils.hmm.model import HiddenChain
 from course_utils.hmm.priors import Prior
 from course_utils.hmm.trellis import Counts, Trellis
@@ -37,20 +39,22 @@ def baum_welch(
     model, encoded = _encode_all(model, sequences)
     data, lengths = np.concatenate(encoded), list(map(len, encoded))
     priors = prior if isinstance(prior, Prior) else Prior(prior, prior, prior)
-    steps: BaumWelch[Model] = BaumWelch(model, data, lengths, model.settled(priors, data))
+    steps: _BaumWelch[Model] = _BaumWelch(model, data, lengths, priors)
     least_gain = tolerance * len(data)
     return fitting.best_climb(
         model, steps, max_iterations, least_gain, restarts, rng, trace, progress
     )
 
 
-class BaumWelch(fitting.Steps[Model]):
+class _BaumWelch(fitting.Steps[Model]):
     """The two steps, for sequences of these `lengths` laid end to end in `data`."""
 
     def __init__(self, first: Model, data: np.ndarray, lengths: list[int], prior: Prior) -> None:
-        self.data, self.lengths, self.prior = data, lengths, prior
-        self.pseudo_starts = pseudo_counts(prior.start, first.start)
-        self.pseudo_moves = pseudo_counts(prior.transition, first.transition)
+        self.data, self.lengths, self.prior = data, lengths, first.output_prior(prior, data)
+        on_starts = aligned("A Dirichlet prior", prior.start, {"state": first.states})
+        on_moves = transitions("A Dirichlet prior", prior.transition, first.states)
+        self.pseudo_starts = pseudo_counts(on_starts, first.start)
+        self.pseudo_moves = pseudo_counts(on_moves, first.transition)
 
     def e_step(self, model: Model) -> tuple[Counts, float]:
         """Forward-backward gives the expected starts, moves and visits."""
@@ -64,9 +68,11 @@ class BaumWelch(fitting.Steps[Model]):
         return model.refitted((start, transition), self.data, counts.occupancy, self.prior)
 
     def log_likelihood(self, model: Model) -> float:
+        """By the forward pass alone."""
         return self._trellis(model).log_likelihood()
 
     def log_prior(self, model: Model) -> float:
+        """The start's, the transition's and the outputs', added up."""
         return (
             model.log_output_prior(self.prior)
             + log_dirichlet(self.pseudo_starts, model.start)
@@ -74,11 +80,15 @@ class BaumWelch(fitting.Steps[Model]):
         )
 
     def randomized(self, model: Model, rng: np.random.Generator) -> Model:
-        chain = [random_rows(table, rng) for table in (model.start, model.transition)]
+        """Every table drawn afresh, with the same zeros."""
+        chain = random_rows(model.start, rng), random_rows(model.transition, rng)
         return model.randomized(chain, self.data, rng)
 
     def collapsed(self, model: Model) -> tuple[Any, ...]:
-        return model.collapsed(self.data, self.lengths)
+        """Only Gaussians can collapse: a symbol's probability stops at 1."""
+        if not isinstance(model, GaussianHMM):
+            return ()
+        return model.collapsed_states(self.data, self._trellis(model).posterior())
 
     def _trellis(self, model: Model) -> Trellis:
         trellis = Trellis(
@@ -94,5 +104,6 @@ def _encode_all(model: Model, given: Any) -> tuple[Model, list[np.ndarray]]:
     sequences = named_sequences(given, getattr(model, "symbols", ()))
     if not sequences:
         raise InputError("There are no sequences to fit.")
-    model = model.for_sequences([sequence for _, sequence in sequences])
+    if isinstance(model, GaussianHMM):
+        model = model.with_columns_of([sequence for _, sequence in sequences])
     return model, read_each(sequences, model.encode)

@@ -18,7 +18,7 @@ from course_utils._support.tables import (
 from course_utils.errors import InputError
 
 
-def checked(name: str, table: Any, axes: Axes, rows: int | None = None) -> np.ndarray:
+def probabilities(name: str, table: Any, axes: Axes, rows: int | None = None) -> np.ndarray:
     """A read-only copy of a table whose last axis sums to 1."""
     values = aligned(name, table, axes)
     if values.ndim != len(axes) or values.size == 0 or rows not in (None, len(values)):
@@ -43,9 +43,9 @@ def chain_tables(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The start and transition tables, in the order of `states`."""
     states = states or state_labels(None, start, transition)
-    first = checked("start", start, {"state": states})
+    first = probabilities("start", start, {"state": states})
     moves = transitions("transition", transition, states)
-    moves = checked("transition", moves, dict.fromkeys(["from", "to"]), len(first))
+    moves = probabilities("transition", moves, dict.fromkeys(["from", "to"]), len(first))
     if moves.shape[1] != len(first):
         raise InputError(f"transition must be {len(first)} by {len(first)}, not {moves.shape}.")
     return first, moves

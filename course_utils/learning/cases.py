@@ -30,6 +30,7 @@ class Cases:
     source: np.ndarray
 
     def first_row(self, case: int | np.integer) -> int:
+        """Where a case first occurs in the table, for a message to point at."""
         return int(np.argmax(self.source == case))
 
     def is_complete(self, states: States) -> bool:

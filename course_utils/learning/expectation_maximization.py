@@ -42,7 +42,7 @@ def em(
     M step is so many `sweeps` of IPF; any number of them raises the likelihood.
     """
     start = tie(model)
-    steps = NetworkSteps(start, data, prior, sweeps)
+    steps = _NetworkSteps(start, data, prior, sweeps)
     if steps.rows == 0:
         raise InputError("Every cell is missing, so there is nothing to fit.")
     least_gain = tolerance * steps.rows
@@ -52,7 +52,7 @@ def em(
     return fit if isinstance(model, TiedNetwork) else fit.converted(lambda tied: tied.network)
 
 
-class NetworkSteps(fitting.Steps[TiedNetwork]):
+class _NetworkSteps(fitting.Steps[TiedNetwork]):
     """The two steps, for the rows of a table. The cliques are found once, for the `first` model."""
 
     def __init__(
@@ -95,9 +95,11 @@ class NetworkSteps(fitting.Steps[TiedNetwork]):
         )
 
     def log_prior(self, model: TiedNetwork) -> float:
+        """A Dirichlet on each row. A tied table counts once."""
         return sum(log_dirichlet(self.pseudo[name], model.tables[name]) for name in self.pseudo)
 
     def randomized(self, model: TiedNetwork, rng: np.random.Generator) -> TiedNetwork:
+        """Every table drawn afresh, with the same zeros and ties."""
         return model.randomized(rng)
 
     def _tree_of(self, model: TiedNetwork) -> JunctionTree:
@@ -117,7 +119,7 @@ class NetworkSteps(fitting.Steps[TiedNetwork]):
 def expected_counts(model: Network | TiedNetwork, data: pd.DataFrame) -> Tables:
     """The E step alone: for each table, its variables' posterior summed over the rows."""
     tied = tie(model)
-    return NetworkSteps(tied, data).e_step(tied)[0]
+    return _NetworkSteps(tied, data).e_step(tied)[0]
 
 
 def log_likelihoods(model: Network | TiedNetwork, data: pd.DataFrame) -> np.ndarray:

@@ -35,6 +35,7 @@ class Raking(Generic[Result]):
 
     @property
     def sweeps(self) -> int:
+        """How many times the fit went through all the targets."""
         return len(self.errors) - 1
 
     def __repr__(self) -> str:
@@ -50,13 +51,14 @@ def ipf(
 
     The targets may be probabilities or counts, and the table comes back in the same units.
     """
-    targets, tolerance = _agreed(targets, max_sweeps, tolerance)
+    targets, tolerance = _checked_targets(targets, max_sweeps, tolerance)
     table = _flat(targets)
-    errors, steps = [_widest_gap(targets, table.sum_to)], [table] * trace
+    errors, steps = [_widest_gap(targets, table.sum_to)], [table] if trace else []
     while errors[-1] > tolerance and len(errors) <= max_sweeps:
         for target in targets:
             table = table * _ratio(target, table.sum_to(*target.variables))
-            steps += [table] * trace
+            if trace:
+                steps.append(table)
         errors.append(_widest_gap(targets, table.sum_to))
     return Raking(table, np.array(errors), bool(errors[-1] <= tolerance), tuple(steps))
 
@@ -68,15 +70,16 @@ def tree_ipf(
 
     The ratio multiplies one clique, and distributing from there brings the others up to date.
     """
-    targets, tolerance = _agreed(targets, max_sweeps, tolerance)
+    targets, tolerance = _checked_targets(targets, max_sweeps, tolerance)
     potentials = [Factor(target.states, np.ones(target.values.shape)) for target in targets]
     beliefs = JunctionTree(UPIN(potentials)).propagate()
-    errors, steps = [_widest_gap(targets, beliefs.joint)], [UPIN(potentials)] * trace
+    errors, steps = [_widest_gap(targets, beliefs.joint)], [UPIN(potentials)] if trace else []
     while errors[-1] > tolerance and len(errors) <= max_sweeps:
         for i, target in enumerate(targets):
             ratio = _ratio(target, beliefs.joint(*target.variables))
             beliefs, potentials[i] = beliefs.times(ratio), _scaled(potentials[i], ratio)
-            steps += [UPIN(potentials)] if trace else []
+            if trace:
+                steps.append(UPIN(potentials))
         errors.append(_widest_gap(targets, beliefs.joint))
     return Raking(UPIN(potentials), np.array(errors), bool(errors[-1] <= tolerance), tuple(steps))
 
@@ -119,7 +122,7 @@ def _scaled(potential: Factor, ratio: Factor) -> Factor:
     return Factor(potential.states, values)
 
 
-def _agreed(
+def _checked_targets(
     targets: Sequence[Factor], max_sweeps: int, tolerance: float
 ) -> tuple[Sequence[Factor], float]:
     """Targets that agree but for rounding, and a tolerance no finer than that rounding."""

@@ -11,11 +11,11 @@ from course_utils._support.columns import labels_in, named_columns, states_in
 from course_utils._support.labels import number_in, tidy
 from course_utils._support.randomness import Rng
 from course_utils.errors import InputError
-from course_utils.networks import DPIN, Factor, TooLarge
+from course_utils.networks import DPIN, Factor
+from course_utils.networks.factor import check_room
 from course_utils.networks.network import split_names
 
-MOST_ENTRIES = 10**7
-MOST_NUMBERS = 50  # different numbers in a column of labels; more are measurements
+_MOST_NUMBERS = 50  # different numbers in a column of labels; more are measurements
 
 
 def starting_network(
@@ -46,7 +46,7 @@ def starting_network(
     for name in parents:
         if name not in named:
             check_name(tidy(name), columns, "column (give a hidden variable's states in `states`)")
-            named[name] = learnable_states(name, columns[tidy(name)])
+            named[name] = _learnable_states(name, columns[tidy(name)])
         elif isinstance(named[name], str) or not np.iterable(named[name]):
             raise InputError(f"The states of {name!r} must be a list, not {named[name]!r}.")
     generator = np.random.default_rng(rng)
@@ -56,15 +56,12 @@ def starting_network(
         *rows, options = shape = list(map(len, family.values()))
         if child in given:
             raise InputError(f"{child!r} cannot be its own parent.")
-        if np.prod(shape, dtype=float) > MOST_ENTRIES:
-            raise TooLarge(
-                f"The table of {child!r} would have shape {shape}: over {MOST_ENTRIES:,} entries."
-            )
+        check_room(f"The table of {child!r}, of shape {shape},", shape)
         factors.append(Factor(family, generator.dirichlet(np.full(options, 2.0), rows)))
     return DPIN(factors)
 
 
-def learnable_states(name: str, column: pd.Series) -> list[Any]:
+def _learnable_states(name: str, column: pd.Series) -> list[Any]:
     """A column's states, unless it has none or holds measurements."""
     binning = "Bin them into a few bands, as pd.qcut(column, 4) does, or list them in `states`."
     check_not_measured(name, column, binning)
@@ -78,7 +75,7 @@ def check_not_measured(name: str, column: pd.Series, advice: str) -> None:
     found = [number_in(str(label).replace(",", ".")) for label in labels_in(column)]
     numbers = [number for number in found if number is not None]
     fractions = any(number != number.to_integral() for number in numbers)
-    most = min(MOST_NUMBERS, max(12, len(column) // 2)) if fractions else MOST_NUMBERS
+    most = min(_MOST_NUMBERS, max(12, len(column) // 2)) if fractions else _MOST_NUMBERS
     if len(numbers) > most and column.dtype != "category":
         raise InputError(
             f"Column {name!r} has {len(numbers):,} different numbers, like measurements. " + advice

@@ -46,6 +46,7 @@ class TiedNetwork:
 
     @cached_property
     def network(self) -> Network:
+        """The ordinary DPIN or UPIN, with a copy of each table wherever it is used."""
         factors = (
             Factor(
                 {name: self.states[name] for name in variables},
@@ -145,6 +146,7 @@ def tie(network: Network | TiedNetwork, groups: Iterable[Sequence[str]] = ()) ->
 
 
 def free_parameters(model: Network | TiedNetwork) -> int:
+    """How many numbers it takes to fix the distribution: the d of BIC."""
     return tie(model).free_parameters
 
 

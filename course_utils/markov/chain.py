@@ -3,10 +3,10 @@
 import math
 import reprlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain
 from typing import Any, Self
 
 import numpy as np
@@ -14,18 +14,15 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from course_utils._support.arguments import check_count
-from course_utils._support.columns import encode, marks_a_gap, states_in, where
+from course_utils._support.arguments import check_count, first_few
 from course_utils._support.html import as_text, frame_html
-from course_utils._support.labels import distinct, grouped, positions, spelling
+from course_utils._support.labels import grouped, spelling
 from course_utils._support.randomness import Rng, pick
-from course_utils._support.sequences import named_sequences, one_sequence, read_each
-from course_utils._support.tables import distributions, labels_on, numbers, states_from, transitions
 from course_utils.errors import InputError
 from course_utils.marginals import Marginal
 from course_utils.markov import long_run
+from course_utils.markov.reading import Symbol, as_tuples, checked_rows, matrix_as_rows
 
-Symbol = Any  # anything hashable
 Context = tuple[Symbol, ...]  # the last `order` symbols, oldest first
 State = Any  # a symbol at order 0 or 1, and a context at higher orders
 
@@ -51,9 +48,7 @@ class MarkovChain:
     @classmethod
     def from_rows(cls, rows: Mapping[Symbol, Mapping[Symbol, Any]]) -> Self:
         """A first-order chain from `{state: {next state: probability}}`. Zeros may be left out."""
-        if not isinstance(rows, Mapping) or not rows:
-            raise InputError("Give a row for each state, as in {'A': {'B': 1}, 'B': {'A': 1}}.")
-        checked = {(state,): row for state, row in _checked_rows(rows)}
+        checked = {(state,): row for state, row in checked_rows(rows)}
         return cls(1, tuple(rows), checked, _normalized(dict.fromkeys(checked, 1)))
 
     @classmethod
@@ -62,20 +57,7 @@ class MarkovChain:
 
         Unless given, the states are the table's labels, or count from 0.
         """
-        what = "A transition matrix"
-        if isinstance(matrix, pd.DataFrame) and matrix.columns.isin(matrix.index).all():
-            distinct("The columns", matrix.columns)
-            states = states_from("The states", [tuple(matrix.index)]) if states is None else states
-            matrix = matrix.reindex(columns=matrix.index, fill_value=0)  # states never entered
-        if states is None:
-            states = states_from("The states", labels_on(what, matrix, ["from", "to"]))
-        names = None if states is None else distinct("The states", states)
-        cells = transitions(what, matrix, names)
-        if cells.ndim != 2 or cells.shape[0] != cells.shape[1]:
-            raise InputError(f"{what} must be square, not of shape {cells.shape}.")
-        names = distinct("The states", names or range(len(cells)), len(cells))
-        rows = [dict(zip(names, row, strict=True)) for row in cells.tolist()]
-        return cls.from_rows(dict(zip(names, rows, strict=True)))
+        return cls.from_rows(matrix_as_rows(matrix, states))
 
     @classmethod
     def fit(cls, sequences: Iterable[Iterable[Symbol]], order: int = 1) -> Self:
@@ -86,7 +68,7 @@ class MarkovChain:
         A string is a sequence of letters, so one tune is `[["C4", "D4"]]`, not `["C4", "D4"]`.
         """
         check_count("The order", order)
-        tuples, ranking = _as_tuples(sequences)
+        tuples, ranking = as_tuples(sequences)
         usable = [sequence for sequence in tuples if len(sequence) > order]
         if not usable:
             raise InputError(
@@ -112,6 +94,7 @@ class MarkovChain:
 
     @property
     def dead_ends(self) -> tuple[State, ...]:
+        """The states that nothing was seen to follow."""
         return tuple(state for state in self.states if not self.rows[self._context_of(state)])
 
     @property
@@ -162,7 +145,7 @@ class MarkovChain:
     def stationary(self) -> Marginal:
         """The distribution π with πA = π: each state's share of the time in the long run."""
         if len(self._classes) > 1:
-            examples = _some([members[0] for members in self.closed_classes()])
+            examples = first_few([members[0] for members in self.closed_classes()])
             raise InputError(
                 f"The stationary distribution is not unique: the chain has {len(self._classes)} "
                 f"closed classes, and each has its own. One state from each: {examples}."
@@ -199,7 +182,7 @@ class MarkovChain:
         if max(len(labels), len(self.symbols)) > _SHOWN:
             note += " This is one corner of its table."
         if self.dead_ends:
-            note += f" It begins again after a dead end: {_some(self.dead_ends)}."
+            note += f" It begins again after a dead end: {first_few(self.dead_ends)}."
         return self._table(labels[:_SHOWN], self.symbols[:_SHOWN]), note
 
     def _row_labels(self) -> list[State]:
@@ -227,7 +210,7 @@ class MarkovChain:
         for context in chain(readings, respelt):
             if _holds(known, context):
                 return context
-        choices = _some(self.states) if order else "(), since order 0 remembers nothing"
+        choices = first_few(self.states) if order else "(), since order 0 remembers nothing"
         raise InputError(
             f"{reprlib.repr(given)} is not a state of this chain of order {self.order}. "
             f"Choose from {choices}."
@@ -295,58 +278,6 @@ class MarkovChain:
         return {self.states[i]: share for i, share in zip(real, shares, strict=True)}
 
 
-def _checked_rows(rows: Mapping[Symbol, Any]) -> Iterator[tuple[Symbol, dict[Symbol, float]]]:
-    for state, row in rows.items():
-        if not isinstance(row, Mapping | pd.Series) or len(row) == 0:
-            raise InputError(
-                f"The row for {state!r} must be a dict from next state to probability."
-            )
-    states = tuple(rows)
-    named = list({target: None for row in rows.values() for target in dict(row)})
-    places = dict(zip(named, positions(named, states), strict=True))
-    for state, row in rows.items():
-        what, moves = f"The row for {state!r}", dict[Symbol, float]()
-        targets = distinct(f"The states that {state!r} leads to", [t for t, _ in row.items()])
-        chances = distributions(what, numbers(what, [p for _, p in row.items()])).tolist()
-        for target, p in zip(targets, chances, strict=True):
-            if (place := places[target]) is None:
-                raise InputError(
-                    f"{state!r} leads to {target!r}, which has no row. The rows are {_some(rows)}."
-                )
-            if p > 0:
-                moves[states[place]] = moves.get(states[place], 0) + p
-        yield state, moves
-
-
-def _read(sequence: Any) -> pd.Series | tuple[Symbol, ...]:
-    steps = one_sequence(sequence)
-    if isinstance(steps, pd.Series):
-        gaps = (steps.isna() | steps.map(marks_a_gap).eq(True)).to_numpy()
-    else:
-        gaps = pd.isna(steps) & [step is not None for step in steps] if len(steps) else steps
-    if gaps.any():
-        raise InputError(
-            f"{where(steps, gaps)}: there is a gap, such as NaN, and a chain has no symbol for it. "
-            "Split the sequence there. To keep text such as 'NA' as a symbol, give a plain list."
-        )
-    return steps if isinstance(steps, pd.Series) else tuple(steps.tolist())
-
-
-def _as_tuples(sequences: Any) -> tuple[list[tuple[Symbol, ...]], list[Symbol]]:
-    """The sequences, and the order of their symbols if a categorical gives one."""
-    read = read_each(named_sequences(sequences), _read)
-    columns = [steps for steps in read if isinstance(steps, pd.Series)]
-    joined = pd.concat(columns) if columns else pd.Series([])
-    labels = states_in(joined, "give plain lists, with .tolist()")
-    spelt = (labels[i] for i in encode(joined, labels))
-    tuples = [tuple(islice(spelt, len(s))) if isinstance(s, pd.Series) else s for s in read]
-    try:
-        set().union(*tuples)
-    except TypeError as error:
-        raise InputError(f"The symbols must be hashable, as tuples are: {error}.") from None
-    return tuples, labels if all(steps.dtype == "category" for steps in columns) else []
-
-
 def _normalized(weights: Mapping[Any, float]) -> dict[Any, float]:
     total = sum(weights.values())
     return {outcome: weight / total for outcome, weight in weights.items()}
@@ -364,11 +295,6 @@ def _holds(collection: Any, item: Any) -> bool:
         return item in collection
     except TypeError:  # it is not hashable
         return False
-
-
-def _some(items: Iterable[Any]) -> str:
-    first = [reprlib.repr(item) for item in islice(items, 13)]
-    return ", ".join(first if len(first) <= 12 else [*first[:12], "…"])
 
 
 def _require_room(rows: int, columns: int) -> None:

@@ -12,6 +12,8 @@ _SLIVER = Fraction(1, 8)  # a scrap of a beat this short gets no chord of its ow
 
 
 class Beat(NamedTuple):
+    """The stretch of a melody that one chord lies under. Its length is in quarter notes."""
+
     length: Fraction
     place: int  # in its bar, counting from 0
     note: int  # which note of the melody is sounding as it begins

@@ -13,12 +13,12 @@ from course_utils.errors import InputError
 from course_utils.formats.tunes.reading import read_tunes
 from course_utils.music.melody import Melody, exact
 
-VOICES = ("soprano", "alto", "tenor", "bass")
+_VOICES = ("soprano", "alto", "tenor", "bass")
 
 
 @dataclass(frozen=True, repr=False)
 class Chorale:
-    """A melody for each of `VOICES`. Repeats are not written out, and a rest holds the last note.
+    """A melody for each of `_VOICES`. Repeats are not written out, and a rest holds the last note.
 
     A beat is a quarter note, whatever the metre, and beat 0 is the first that is sung.
     """
@@ -44,6 +44,7 @@ class Chorale:
 
 
 def bach_folder() -> Path:
+    """Where music21 keeps its Bach scores."""
     from music21 import common
 
     return Path(common.getCorpusFilePath()) / "bach"
@@ -61,7 +62,7 @@ def read_chorale(name: str) -> Chorale:
         raise InputError(f"There is no chorale {name!r}. Try 'bwv347', or see chorale_names().")
     (tune,) = read_tunes(bach_folder() / f"{name}.mxl")
     voices = tuple(part.melody for part in tune.read_parts())
-    if len(voices) != len(VOICES):
+    if len(voices) != len(_VOICES):
         raise InputError(f"{name} has {len(voices)} parts. Choose a chorale with four.")
     if len({(voice.pickup, sum(map(exact, voice.durations))) for voice in voices}) > 1:
         raise InputError(f"The voices of {name} do not start and end together. Choose another.")

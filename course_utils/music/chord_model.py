@@ -61,6 +61,7 @@ class ChordModel:
 
     @property
     def chords(self) -> list[str]:
+        """Their names, in the order of the posterior's columns."""
         return list(CHORDS[self.mode])
 
     def pinned(self, chords: Sequence[str | None]) -> np.ndarray:
@@ -81,9 +82,11 @@ class ChordModel:
         return Trellis(self.hmm.start, self.hmm.transition, fits)
 
     def best(self, notes: Notes, allowed: np.ndarray | None = None) -> list[str]:
+        """The likeliest sequence of chords, by Viterbi."""
         return self._named(untied(self.trellis(notes, allowed)).viterbi()[0])
 
     def sample(self, notes: Notes, allowed: np.ndarray | None = None, *, rng: Rng) -> list[str]:
+        """One sequence of chords, drawn from the posterior."""
         return self._named(self.trellis(notes, allowed).sample_paths(1, rng)[0])
 
     def posterior(self, notes: Notes, allowed: np.ndarray | None = None) -> np.ndarray:

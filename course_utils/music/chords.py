@@ -36,6 +36,7 @@ class Key:
 
     @classmethod
     def named(cls, name: str) -> Self:
+        """Read a name such as "G major" or "F# minor"."""
         words = str(name).split()
         if len(words) != 2 or words[1].lower() not in CHORDS:
             raise InputError(f"{name!r} is not a key. Write one such as 'G major' or 'F# minor'.")

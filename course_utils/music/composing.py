@@ -10,7 +10,7 @@ from course_utils.errors import InputError
 from course_utils.markov import MarkovChain
 from course_utils.music.melody import Melody, bar_length, exact
 
-MOST_BARS = 256
+_MOST_BARS = 256
 _SOLO_BAR = (1, 0.5, 0.5, 0.5, 0.5, 1)
 _SOLO_PITCHES = {"A": 69, "B": 71, "C": 72, "D": 74, "E": 76}
 _BASS_BARS = ((45, 52), (43, 50), (41, 48), (40, 47))  # down from A to E, each with its fifth
@@ -95,5 +95,5 @@ def _looped_events(tune: Melody, keep_beat: bool) -> list[Event]:
 
 
 def _check_bars(bars: int) -> None:
-    if bars not in range(1, MOST_BARS + 1):
-        raise InputError(f"Ask for 1 to {MOST_BARS} bars, not {bars!r}.")
+    if bars not in range(1, _MOST_BARS + 1):
+        raise InputError(f"Ask for 1 to {_MOST_BARS} bars, not {bars!r}.")

@@ -21,8 +21,8 @@ from course_utils.music.voicing import PARALLEL_COST, RANGES, voice
 
 Models = Mapping[str, ChordModel]  # one for each mode
 
-ORDER, PSEUDO_COUNT = 1, 1.0  # chosen by cross-validation in lesson 15
-MOST_BEATS = 1000
+ORDER, _PSEUDO_COUNT = 1, 1.0  # chosen by cross-validation in lesson 15
+_MOST_BEATS = 1000
 _PLAINEST_FIRST = (0, 4, 3, 1, 2, *range(5, 12))  # places in CHORDS
 _ENDS_AT_HOME = 20  # the prior odds for a key whose key note is the melody's last
 _FITS_SIGNATURE = 5  # and for one that has the melody's key signature
@@ -71,11 +71,11 @@ def harmonize(
     `key`, such as "G minor", is the melody's own. `pins={4: "vi"}` fixes the chord of a beat,
     counting from 0. A melody that a soprano cannot sing is moved until she can.
     """
-    if (count := len(beats_of(melody))) > MOST_BEATS:
-        raise InputError(f"The melody has {count} beats, and the limit is {MOST_BEATS}.")
+    if (count := len(beats_of(melody))) > _MOST_BEATS:
+        raise InputError(f"The melody has {count} beats, and the limit is {_MOST_BEATS}.")
     models = models or bach_models()
     home = find_key(melody, models) if key is None else Key.named(key)
-    soprano, home = singable(melody, home)
+    soprano, home = _singable(melody, home)
     beats, model = beats_of(soprano), models[home.mode]
     notes, allowed = degrees(beats, home), evidence(beats, home)
     for beat, chord in (pins or {}).items():
@@ -94,7 +94,7 @@ def harmonize(
 @cache
 def bach_models() -> Models:
     """The course's models, which have never seen the held-out chorales."""
-    return {mode: ChordModel.fit(split()[0], mode, ORDER, PSEUDO_COUNT) for mode in CHORDS}
+    return {mode: ChordModel.fit(split()[0], mode, ORDER, _PSEUDO_COUNT) for mode in CHORDS}
 
 
 def find_key(melody: Melody, models: Models) -> Key:
@@ -109,7 +109,7 @@ def find_key(melody: Melody, models: Models) -> Key:
     return KEYS[int(first_best([log_score(key) for key in KEYS], logs=True))]
 
 
-def singable(melody: Melody, key: Key) -> tuple[Melody, Key]:
+def _singable(melody: Melody, key: Key) -> tuple[Melody, Key]:
     """Move a melody into the soprano's range: by octaves if that will do, else to another key.
 
     If it is too wide for any key, the notes that stick out are moved by octaves.

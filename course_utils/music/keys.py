@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from course_utils._support.arguments import check_count
+from course_utils._support.arguments import check_count, check_name
 from course_utils._support.numerics import first_best
 from course_utils.errors import InputError
 from course_utils.hmm import Trellis
@@ -20,8 +20,8 @@ KEYS = tuple(f"{note} {mode}" for mode in ("major", "minor") for note in NOTES)
 
 # By semitones above the key note: 4 in its chord, 3 elsewhere in its scale, 0.1 outside.
 # A minor key has two more notes that it uses now and then.
-MAJOR = (4, 0.1, 3, 0.1, 4, 3, 0.1, 4, 0.1, 3, 0.1, 3)
-MINOR = (4, 0.1, 3, 4, 0.1, 3, 0.1, 4, 3, 1, 1, 3)
+_MAJOR = (4, 0.1, 3, 0.1, 4, 3, 0.1, 4, 0.1, 3, 0.1, 3)
+_MINOR = (4, 0.1, 3, 4, 0.1, 3, 0.1, 4, 3, 1, 1, 3)
 
 # The corpus analyses 20 chorales, by Riemenschneider's numbers. These are the ones that it also
 # has as a score under the same catalogue number, of the same length and at the same pitch.
@@ -33,7 +33,7 @@ ANALYSED = {
 
 def note_chances() -> np.ndarray:
     """p(note | key), as (24, 12), with notes counted in semitones above C."""
-    weights = _in_every_key(MAJOR, MINOR)
+    weights = _in_every_key(_MAJOR, _MINOR)
     return weights / weights.sum(axis=1, keepdims=True)
 
 
@@ -52,8 +52,7 @@ def analyst_keys(name: str) -> tuple[int, ...]:
     """The key at each beat in the corpus's Roman-numeral analysis. A pivot chord is in the old."""
     from music21.romanText.translate import romanTextToStreamScore
 
-    if name not in ANALYSED:
-        raise InputError(f"There is no analysis of {name!r}. Choose from {', '.join(ANALYSED)}.")
+    check_name(name, ANALYSED, "chorale with an analysis")
     path = bach_folder() / "choraleAnalyses" / f"riemenschneider{ANALYSED[name]:03d}.rntxt"
     analysis = romanTextToStreamScore(path.read_text(encoding="utf-8"))
     chords = analysis.flatten().getElementsByClass("RomanNumeral").stream()

@@ -63,6 +63,7 @@ class Melody:
 
     @property
     def names(self) -> tuple[str, ...]:
+        """Each note as a name such as "F#4", spelt to suit the key signature."""
         return tuple(note_name(pitch, self.sharps) for pitch in self.pitches)
 
     def __len__(self) -> int:

@@ -33,10 +33,12 @@ class Setting:
 
 @cache
 def bach_settings() -> tuple[Setting, ...]:
+    """Every chorale in the course's table of chords."""
     return from_table(pd.read_csv(FILE))
 
 
 def from_table(table: pd.DataFrame) -> tuple[Setting, ...]:
+    """A setting for each row of name, tune, key, notes and chords."""
     return tuple(
         Setting(
             name,

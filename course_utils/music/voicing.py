@@ -18,7 +18,7 @@ from course_utils.music.chords import CHORDS, Key
 
 RANGES = {"soprano": (60, 81), "alto": (53, 74), "tenor": (48, 69), "bass": (38, 62)}
 PARALLEL_COST = 30.0
-MOST_VOICINGS = 24  # of one beat; the rest cost more
+_MOST_VOICINGS = 24  # of one beat; the rest cost more
 
 _COMFORTABLE = (65, 59, 50)  # the middle of the alto, the tenor and the bass
 _BASS_COSTS = (0, 3, 14, 8)  # for the root, third, fifth or seventh in the bass
@@ -45,10 +45,10 @@ def voice(
     for i, costs in enumerate(options):
         own[i, [numbers[voicing] for voicing in costs]] = list(costs.values())
     pitches = np.array(states, dtype=np.int16)
-    return pitches[cheapest_path(own, move_costs(pitches[:, None], pitches, parallel_cost))]
+    return pitches[_cheapest_path(own, move_costs(pitches[:, None], pitches, parallel_cost))]
 
 
-def cheapest_path(own: np.ndarray, moves: np.ndarray) -> np.ndarray:
+def _cheapest_path(own: np.ndarray, moves: np.ndarray) -> np.ndarray:
     """The path with the least sum of `own[step, state]` and `moves[state, next state]`."""
     weights = np.exp(-moves)
     totals = weights.sum(axis=1)
@@ -85,7 +85,7 @@ def voicings(
                 + 3 * (tenor < 53 and tenor - bass < 7)  # low and close sounds muddy
                 + 0.03 * float(np.square(np.subtract((alto, tenor, bass), _COMFORTABLE)).sum())
             )
-    return dict(sorted(costs.items(), key=lambda item: round(item[1], 6))[:MOST_VOICINGS])
+    return dict(sorted(costs.items(), key=lambda item: round(item[1], 6))[:_MOST_VOICINGS])
 
 
 def move_costs(

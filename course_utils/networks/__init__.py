@@ -1,5 +1,6 @@
 """Independence networks, and exact inference in them by junction tree."""
 
+from course_utils.errors import TooLarge
 from course_utils.formats.bif.reading import parse_bif, read_bif
 from course_utils.formats.bif.tokens import BifError
 from course_utils.formats.bif.writing import format_bif, write_bif
@@ -9,7 +10,6 @@ from course_utils.networks.enumeration import enumerate_joint
 from course_utils.networks.evidence import ImpossibleEvidence
 from course_utils.networks.examples import asia, burglary
 from course_utils.networks.factor import Factor
-from course_utils.networks.fill_in import TooLarge
 from course_utils.networks.junction_tree import JunctionTree
 from course_utils.networks.network import DPIN, UPIN, Network, dpin, upin
 from course_utils.networks.propagation import Flow, Potentials

@@ -11,6 +11,8 @@ from course_utils.networks.layout import Projection
 
 @dataclass(frozen=True)
 class Arithmetic:
+    """The operations that a flow needs, for one way of storing probabilities."""
+
     encode: Callable[[np.ndarray], np.ndarray]  # from plain numbers
     decode: Callable[[np.ndarray], np.ndarray]
     log: Callable[[np.ndarray], np.ndarray]

@@ -72,10 +72,12 @@ class Beliefs:
 
     @property
     def potentials(self) -> Potentials:
+        """The tables after propagation: each is joint with the evidence, and not normalized."""
         return self._case.potentials
 
     @property
     def flows(self) -> tuple[Flow, ...]:
+        """Every flow in order, if `propagate` was asked to `trace`."""
         return self.potentials.flows
 
     def marginal(self, variable: str) -> Marginal:

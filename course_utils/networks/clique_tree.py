@@ -59,13 +59,16 @@ class CliqueTree:
 
     @cached_property
     def clique_sizes(self) -> tuple[int, ...]:
+        """The number of entries in each clique's table."""
         return tuple(map(self.size, self.cliques))
 
     @property
     def total_size(self) -> int:
+        """The entries in all the cliques' tables, which is what a propagation costs."""
         return sum(self.clique_sizes)
 
     def size(self, variables: Iterable[str]) -> int:
+        """The number of entries in a table over these variables."""
         return prod(self.sizes[name] for name in variables)
 
     def index(self, clique: CliqueName) -> int:
@@ -79,6 +82,7 @@ class CliqueTree:
         return self._numbers[names]
 
     def separator(self, first: CliqueName, second: CliqueName) -> Clique:
+        """The variables that two cliques share, in the first one's order."""
         shared = self.cliques[self.index(second)]
         return tuple(name for name in self.cliques[self.index(first)] if name in shared)
 

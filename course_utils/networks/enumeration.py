@@ -4,9 +4,9 @@ from functools import reduce
 from math import prod
 from operator import mul
 
+from course_utils.errors import TooLarge
 from course_utils.networks.evidence import Evidence, likelihoods
 from course_utils.networks.factor import Factor
-from course_utils.networks.fill_in import TooLarge
 from course_utils.networks.network import Network
 
 MOST_ASSIGNMENTS = 2**24

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from math import prod
 from types import MappingProxyType
 from typing import Any
 
@@ -14,16 +15,24 @@ from course_utils._support.html import frame_html
 from course_utils._support.labels import distinct, position
 from course_utils._support.numerics import divide, read_only
 from course_utils._support.tables import aligned
-from course_utils.errors import InputError
+from course_utils.errors import InputError, TooLarge
 
 States = Mapping[str, tuple[Any, ...]]  # each variable's states, in order
 
+_MOST_ENTRIES = 10**7
 _ROWS_SHOWN = 32
 
 
 def state_index(states: States, variable: str, state: Any) -> int:
+    """A state's place on its variable's axis. An unknown name is refused, with the choices."""
     check_name(variable, states)
     return position(state, states[variable], f"state of {variable!r}")
+
+
+def check_room(what: str, shape: Sequence[int]) -> None:
+    """Refuse to make up a table that is too large to learn."""
+    if (size := prod(map(int, shape))) > _MOST_ENTRIES:  # NumPy's integers would wrap round
+        raise TooLarge(f"{what} would have {size:,} entries; the limit is {_MOST_ENTRIES:,}.")
 
 
 def align(values: np.ndarray, axes: Sequence[str], wanted: Sequence[str]) -> np.ndarray:
@@ -62,6 +71,7 @@ class Factor:
 
     @property
     def variables(self) -> tuple[str, ...]:
+        """In the order of the axes of `values`."""
         return tuple(self.states)
 
     def __getitem__(self, key: Any) -> float:
@@ -89,17 +99,21 @@ class Factor:
         return self._reduce_to(variables, np.add)
 
     def max_to(self, *variables: str) -> "Factor":
+        """As `sum_to`, but keep the largest entry in place of the sum."""
         return self._reduce_to(variables, np.maximum)
 
     def sum_out(self, *variables: str) -> "Factor":
+        """Sum over the variables named, and keep the rest in their order."""
         for variable in variables:
             check_name(variable, self.states)
         return self.sum_to(*(name for name in self.states if name not in variables))
 
     def total(self) -> float:
+        """The sum of every entry."""
         return float(self.values.sum())
 
     def normalized(self) -> "Factor":
+        """Scaled so that the whole table, not each row, sums to 1."""
         if self.total() == 0:
             raise InputError("A table of zeros cannot be normalized.")
         return Factor(self.states, self.values / self.total())

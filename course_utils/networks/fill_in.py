@@ -6,13 +6,9 @@ from itertools import combinations
 
 import networkx as nx
 
-from course_utils.errors import InputError
+from course_utils.errors import TooLarge
 
 LARGEST_TABLE = 10**30  # past this, even finding the cliques is a waste of time
-
-
-class TooLarge(InputError):
-    """The tables would not fit in memory."""
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from course_utils._support.arguments import check_name
-from course_utils.errors import InputError
+from course_utils.errors import InputError, TooLarge
 from course_utils.networks.beliefs import Beliefs, CaseBeliefs, Explanation, walk_outward
 from course_utils.networks.clique_tree import Clique, CliqueName, CliqueTree, Edge, spanning_tree
 from course_utils.networks.evidence import Evidence, ImpossibleEvidence, likelihoods
-from course_utils.networks.fill_in import TooLarge
 from course_utils.networks.layout import Layout
 from course_utils.networks.network import DPIN, Network
 from course_utils.networks.propagation import Entry, Potentials, inward
@@ -51,10 +50,12 @@ class JunctionTree:
 
     @property
     def cliques(self) -> tuple[Clique, ...]:
+        """Each as a tuple of variables. A clique's number is its place here."""
         return self.structure.cliques
 
     @property
     def edges(self) -> tuple[Edge, ...]:
+        """Pairs of clique numbers."""
         return self.structure.edges
 
     @property

@@ -36,6 +36,7 @@ class Projection:
                 self._runs.append((before, size))
 
     def sum(self, table: np.ndarray) -> np.ndarray:
+        """Add up a clique's table over the dropped variables, for each case."""
         if table.size < _LARGE:
             return np.add.reduce(table, self._dropped)
         # Outermost run first, as a product with ones: many times faster than `table.sum`.
@@ -47,6 +48,7 @@ class Projection:
         return table.reshape(self._shape)
 
     def max(self, table: np.ndarray) -> np.ndarray:
+        """The largest entry over the dropped variables, for each case."""
         return np.maximum.reduce(table, self._dropped)
 
     def spread(self, small: np.ndarray) -> np.ndarray:
@@ -87,6 +89,7 @@ class Layout:
             self.links[b, a] = (number, ends[1], ends[0])
 
     def projection(self, clique: int, variables: tuple[str, ...]) -> Projection:
+        """From a clique onto some of its variables. It is made once, and kept."""
         key = (clique, variables)
         if key not in self._projections:
             self._projections[key] = Projection(self.axes[clique], variables, self.tree.sizes)

@@ -38,6 +38,7 @@ class Network:
 
     @property
     def variables(self) -> tuple[str, ...]:
+        """Their names, in the order of `states`."""
         return tuple(self.states)
 
     @cached_property
@@ -81,14 +82,17 @@ class DPIN(Network):
 
     @cached_property
     def tables(self) -> Mapping[str, Factor]:
+        """Each variable's p(variable | parents)."""
         return {factor.variables[-1]: factor for factor in self.factors}
 
     def parents(self, variable: str) -> tuple[str, ...]:
+        """In the order of the axes of the variable's table."""
         check_name(variable, self.states)
         return self.tables[variable].variables[:-1]
 
     @cached_property
     def graph(self) -> nx.DiGraph:
+        """An arrow from each parent to its child."""
         graph = nx.empty_graph(self.variables, nx.DiGraph)
         graph.add_edges_from((p, child) for child in self.states for p in self.parents(child))
         return nx.freeze(graph)
@@ -128,6 +132,7 @@ def upin(potentials: Mapping[str, ArrayLike], states: StateNames = None) -> UPIN
 
 
 def split_names(text: str) -> list[str]:
+    """The names in "a, b", without the spaces around them."""
     return [name.strip() for name in text.split(",") if name.strip()]
 
 

@@ -10,7 +10,7 @@ from course_utils.errors import InputError
 from course_utils.networks import Triangulation, moralize, triangulate
 from course_utils.networks.separation import Structure
 
-MOST_NODES = 16
+_MOST_NODES = 16
 
 
 def optimal_triangulation(
@@ -21,8 +21,8 @@ def optimal_triangulation(
     What is left of a graph depends on which nodes have gone, and not on their order. So the
     search covers every order by visiting the 2^n sets of nodes.
     """
-    if len(graph := moralize(structure)) > MOST_NODES:
-        raise InputError(f"The search stops at {MOST_NODES} nodes. Use triangulate.")
+    if len(graph := moralize(structure)) > _MOST_NODES:
+        raise InputError(f"The search stops at {_MOST_NODES} nodes. Use triangulate.")
     states = triangulate(structure, "paper", sizes).sizes
 
     @cache

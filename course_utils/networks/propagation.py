@@ -86,16 +86,19 @@ class Potentials:
 
     @staticmethod
     def ones(states: States, layout: Layout) -> "Potentials":
+        """Every table all ones, for the network's tables to be multiplied into."""
         separators = [layout.links[edge][1].axes for edge in layout.tree.edges]
         tables = [np.broadcast_to(1.0, layout.shape(axes)) for axes in [*layout.axes, *separators]]
         count = len(layout.axes)
         return Potentials(states, layout, PLAIN, tuple(tables[:count]), tuple(tables[count:]))
 
     def clique(self, clique: CliqueName) -> Factor:
+        """A clique's table as it stands: the a of lesson 08."""
         i = self.layout.tree.index(clique)
         return self._factor(self.cliques[i], self.layout.axes[i], self.layout.tree.cliques[i])
 
     def separator(self, first: CliqueName, second: CliqueName) -> Factor:
+        """The table on the edge between two cliques: the b of lesson 08."""
         edge = self._edge(first, second)
         number, onto, _ = self.layout.links[edge]
         return self._factor(self.separators[number], onto.axes, self.layout.tree.separator(*edge))
@@ -111,11 +114,13 @@ class Potentials:
     def collect(
         self, root: CliqueName, maximize: bool = False, trace: bool = False
     ) -> "Potentials":
+        """Pass a flow along every edge towards the root, from the leaves in."""
         return self.run([], inward(self.layout.tree.outward(root)), maximize, trace)
 
     def distribute(
         self, root: CliqueName, maximize: bool = False, trace: bool = False
     ) -> "Potentials":
+        """Pass a flow along every edge away from the root, out to the leaves."""
         return self.run([], self.layout.tree.outward(root), maximize, trace)
 
     def run(
@@ -176,18 +181,19 @@ class Potentials:
         return Factor({name: self.states[name] for name in variables}, values)
 
     def _traced_flow(self, tables: "_Tables", source: int, target: int, maximize: bool) -> Flow:
-        layout, tree = self.layout, self.layout.tree
+        """`tables.flow`, with a copy of each table that it reads or writes."""
+        layout, cliques = self.layout, self.layout.tree.cliques
         s, onto, _ = layout.links[source, target]
-        sender, receiver = ((layout.axes[i], tree.cliques[i]) for i in (source, target))
-        between = onto.axes, tree.separator(source, target)
-        b_old, a_old = tables.b[s], self._factor(tables.a[target], *receiver)
+        separator = layout.tree.separator(source, target)
+
+        def a(i: int) -> Factor:
+            return self._factor(tables.a[i], layout.axes[i], cliques[i])
+
+        b_old, a_old = tables.b[s], a(target)
         update = tables.flow(source, target, maximize)
-        on_separator = (self._factor(table, *between) for table in (b_old, tables.b[s], update))
-        a_source, a_new = (
-            self._factor(tables.a[source], *sender),
-            self._factor(tables.a[target], *receiver),
-        )
-        return Flow(sender[1], receiver[1], between[1], *(a_source, *on_separator, a_old, a_new))
+        b = [self._factor(table, onto.axes, separator) for table in (b_old, tables.b[s], update)]
+        ends = cliques[source], cliques[target], separator
+        return Flow(*ends, a(source), b[0], b[1], b[2], a_old, a(target))
 
     def __repr__(self) -> str:
         return f"Potentials of {len(self.cliques):,} clique(s) and their separators"

@@ -27,6 +27,7 @@ def sample(network: DPIN, count: int, rng: Rng) -> pd.DataFrame:
 
 
 def as_frame(states: States, picks: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """Turn each variable's state numbers into a column of its labels."""
     return pd.DataFrame(
         {name: pd.Index(states[name], tupleize_cols=False)[picks[name]] for name in states}
     )

@@ -15,6 +15,7 @@ Names = Any  # one node or several. Where a tuple is itself a node, it means tha
 
 
 def graph_of(structure: Structure) -> nx.Graph:
+    """A network's graph, or the graph itself."""
     return structure.graph if isinstance(structure, Network) else structure
 
 

@@ -10,8 +10,8 @@ import networkx as nx
 import numpy as np
 
 from course_utils._support.arguments import check_count, check_name
-from course_utils.errors import InputError
-from course_utils.networks.fill_in import LARGEST_TABLE, EliminationGraph, Step, TooLarge
+from course_utils.errors import InputError, TooLarge
+from course_utils.networks.fill_in import LARGEST_TABLE, EliminationGraph, Step
 from course_utils.networks.network import Network
 from course_utils.networks.separation import Structure, moralize
 
@@ -31,14 +31,17 @@ class Triangulation:
 
     @property
     def order(self) -> list[str]:
+        """The variables, in the order in which they were eliminated."""
         return [step.variable for step in self.steps]
 
     @property
     def fill_ins(self) -> list[tuple[str, str]]:
+        """Every link that was added, in the order of the steps."""
         return [link for step in self.steps for link in step.fill_ins]
 
     @property
     def graph(self) -> nx.Graph:
+        """The moral graph with its fill-ins, which is chordal."""
         graph = nx.empty_graph(self.sizes)
         graph.add_edges_from((s.variable, other) for s in self.steps for other in s.neighbours)
         return graph

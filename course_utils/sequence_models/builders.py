@@ -5,20 +5,18 @@ Each starts with random tables. Set your own with `with_tables`, or learn them w
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from math import prod
 from numbers import Integral
 
 import numpy as np
 
 from course_utils._support.arguments import check_count
 from course_utils._support.randomness import Rng
-from course_utils.errors import InputError
-from course_utils.networks import TooLarge
+from course_utils.errors import InputError, TooLarge
+from course_utils.networks.factor import check_room
 from course_utils.sequence_models.model import Place, SequenceModel
 
 Uses = Iterator[tuple[str, list[Place]]]
 
-MOST_ENTRIES = 10**7
 _CHAINS = "ABCDEFGHIJKLMN"
 
 
@@ -119,8 +117,7 @@ def _chain_step(name: str, i: int) -> tuple[str, list[Place]]:
 
 def _random(shapes: Mapping[str, tuple[int, ...]], rng: Rng) -> dict[str, np.ndarray]:
     for name, shape in shapes.items():
-        if (size := prod(map(int, shape))) > MOST_ENTRIES:  # NumPy's integers would wrap round
-            raise TooLarge(f"{name} would have {size:,} entries; the limit is {MOST_ENTRIES:,}.")
+        check_room(name, shape)
     generator = np.random.default_rng(rng)
     return {name: generator.dirichlet(np.ones(s[-1]), s[:-1]) for name, s in shapes.items()}
 

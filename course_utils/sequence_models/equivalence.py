@@ -44,6 +44,7 @@ class Match:
 
     @property
     def agrees(self) -> bool:
+        """Whether the flow carried the trellis's numbers, to nine digits."""
         tree = [self.flow.separator_after.values, self.flow.update.values]
         return np.allclose(tree, [self.separator, self.update * self.live], rtol=1e-9, atol=0)
 

@@ -28,11 +28,15 @@ Observations = Mapping[str, ArrayLike] | ArrayLike
 
 
 class Sample(NamedTuple):
+    """The hidden streams and the outputs, each with a row per sequence."""
+
     states: Streams
     observations: Streams
 
 
 class BestPaths(NamedTuple):
+    """Each hidden stream's likeliest states, with a row per sequence."""
+
     states: Streams
     log_probabilities: np.ndarray  # joint with the observations
 
@@ -58,6 +62,7 @@ class SequenceModel:
         object.__setattr__(self, "tables", locked)
 
     def with_tables(self, **tables: ArrayLike) -> "SequenceModel":
+        """A copy with the named tables replaced by others of the same shape."""
         new = dict(self.tables)
         for name, table in tables.items():
             check_name(name, new, "table")
@@ -73,6 +78,7 @@ class SequenceModel:
         return replace(self, tables=new)
 
     def tied(self, length: int) -> learning.TiedNetwork:
+        """The network for `length` steps, which remembers where each table is reused."""
         check_count("The length", length, least=1)
         sizes, uses = {**self.hidden, **self.outputs}, []
         states: dict[str, tuple[int, ...]] = {}
@@ -82,12 +88,15 @@ class SequenceModel:
         return learning.TiedNetwork(self.tables, tuple(uses), states, self.directed)
 
     def unroll(self, length: int) -> networks.Network:
+        """The ordinary DPIN or UPIN for `length` steps."""
         return self.tied(length).network
 
     def free_parameters(self, length: int) -> int:
+        """The d of BIC, for sequences of this length. A table counts once, however often used."""
         return self.tied(length).free_parameters
 
     def sample(self, count: int, length: int, rng: Rng) -> Sample:
+        """`count` independent sequences, with their hidden states."""
         network = self.unroll(length)
         if isinstance(network, networks.DPIN):
             frame = networks.sample(network, count, rng)

@@ -27,6 +27,7 @@ class Search:
 
     @property
     def best(self) -> SequenceModel:
+        """The fitted model with the highest BIC."""
         return self.fits[self.table.index[0]].model
 
     def log_predictions(self, sequences: ArrayLike) -> np.ndarray:

@@ -10,6 +10,7 @@ from course_utils.networks import DPIN, Factor, JunctionTree
 
 
 def unroll(model: HMM, length: int) -> DPIN:
+    """A DPIN for `length` steps, with the same transition and emission at each."""
     _check_discrete(model)
     check_count("The length", length, least=1)
     states, symbols = model.states, model.symbols

@@ -20,20 +20,22 @@ from course_utils.speech import speakers
 from course_utils.speech.rivals import Entrant, plain_hmm
 
 LENGTH = 12
-HELD_OUT = 300
+_HELD_OUT = 300
 
 _MOST_SWEEPS = 1000
 _TOLERANCE = 0.003  # between a table's share of the counts in a cell, and the model's
 
 
-class Task(NamedTuple):
+class _Task(NamedTuple):
+    """A speaker to simulate, and the untrained models that compete on it."""
+
     speaker: SequenceModel
     entrants: Mapping[str, Entrant]
 
 
 def _task(
     speaker: SequenceModel, structure: SequenceModel, parts: list[tuple[str, int]], tau: int = 1
-) -> Task:
+) -> _Task:
     # Flat tables, so that the structured entrant knows nothing of the speaker's numbers.
     flat = {name: np.full(t.shape, 1 / t.shape[-1]) for name, t in structure.tables.items()}
     entrants = {
@@ -41,7 +43,7 @@ def _task(
         "product": plain_hmm(speaker, parts, tau),
         "structured": Entrant(structure.with_tables(**flat)),
     }
-    return Task(speaker, entrants)
+    return _Task(speaker, entrants)
 
 
 _FUSION, _LIPS, _LAGS = speakers.fusion(), speakers.lips_and_tongue(), speakers.coarticulation()
@@ -106,7 +108,7 @@ def trial(task: str, sequences: int, rng: Rng, imaginary: Sequence[float] = (1,)
     check_name(task, TASKS, "task")
     speaker, entrants = TASKS[task]
     generator = np.random.default_rng(rng)
-    held_out = speaker.sample(HELD_OUT, LENGTH, generator)
+    held_out = speaker.sample(_HELD_OUT, LENGTH, generator)
     states, observations = speaker.sample(sequences, LENGTH, generator)
     scores = pd.DataFrame(index=pd.Index(imaginary, name="imaginary"))
     for name, entrant in entrants.items():

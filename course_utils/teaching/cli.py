@@ -15,7 +15,7 @@ from course_utils.teaching.student_copy import MARKER, MARKER_TEXT, lessons_in, 
 LESSONS, HOMEWORK = "chains-and-trees-lessons", "chains-and-trees-homework"
 
 
-def copy_lessons(folder: Path, student: bool = False) -> None:
+def _copy_lessons(folder: Path, student: bool = False) -> None:
     """Add the lessons that `folder` lacks. A student copy stays one, with `student` or without."""
     present = lessons_in(folder)
     if student and (solved := [path for path, has_solutions in present.items() if has_solutions]):
@@ -32,7 +32,8 @@ def copy_lessons(folder: Path, student: bool = False) -> None:
     print(f"The lessons are in {folder.resolve()}", flush=True)
 
 
-def write_homework(folder: Path, seed: int) -> None:
+def _write_homework(folder: Path, seed: int) -> None:
+    """Put one seed's sheet and key in `folder`, leaving any file that is there."""
     from course_utils.teaching.homework import homework_files  # loads every engine, so not before
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -51,6 +52,7 @@ def _deliver(path: Path, content: bytes) -> None:
 
 
 def launch(folder: Path) -> int:
+    """Open the first lesson in JupyterLab, and return its exit status when it stops."""
     command = [
         sys.executable,
         "-m",
@@ -66,6 +68,7 @@ def launch(folder: Path) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """The `chains-and-trees` command. Returns its exit status."""
     parser = argparse.ArgumentParser(
         prog="chains-and-trees", description=__doc__, epilog="No existing file is ever changed."
     )
@@ -90,9 +93,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     folder = Path(expanduser(options.folder or (HOMEWORK if homework else LESSONS)))
     try:
         if homework:
-            write_homework(folder, options.homework)
+            _write_homework(folder, options.homework)
         else:
-            copy_lessons(folder, options.student)
+            _copy_lessons(folder, options.student)
     except OSError as error:
         parser.exit(
             1, f"Cannot put the {'homework' if homework else 'lessons'} in {folder}: {error}\n"

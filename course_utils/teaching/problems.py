@@ -24,7 +24,7 @@ class Problem:
     parts: Sequence[tuple[str, str]]
 
 
-def grid_update(rng: np.random.Generator) -> Problem:
+def _grid_update(rng: np.random.Generator) -> Problem:
     prior, n = _row(4, rng), int(rng.integers(3, 6))
     k, axis = int(rng.integers(1, n)), grid.Axis(0, 1, cells=4)
     after = grid.update(grid.prior(prior, theta=axis), grid.binomial(k, n))
@@ -48,7 +48,7 @@ def grid_update(rng: np.random.Generator) -> Problem:
     )
 
 
-def stationary_distribution(rng: np.random.Generator) -> Problem:
+def _stationary_distribution(rng: np.random.Generator) -> Problem:
     rooms = ["attic", "hall", "cellar"]
     matrix = np.array([[*_row(2, rng), 0], _row(3, rng), _row(3, rng)])
     chain = markov.MarkovChain.from_matrix(matrix, rooms)
@@ -69,7 +69,7 @@ def stationary_distribution(rng: np.random.Generator) -> Problem:
     )
 
 
-def metropolis_step(rng: np.random.Generator) -> Problem:
+def _metropolis_step(rng: np.random.Generator) -> Problem:
     weights = rng.choice(np.arange(1, 13), 5, replace=False)
     start = int(weights.argmax())  # so that the first proposal is not a certainty
 
@@ -117,7 +117,7 @@ def metropolis_step(rng: np.random.Generator) -> Problem:
     )
 
 
-def junction_tree(rng: np.random.Generator) -> Problem:
+def _junction_tree(rng: np.random.Generator) -> Problem:
     names, pairs = "ABCDEF", list(combinations("ABCDEF", 2))
     while True:  # until every part of the problem has something to find
         graph = nx.empty_graph(names, nx.DiGraph)
@@ -159,7 +159,7 @@ def junction_tree(rng: np.random.Generator) -> Problem:
     )
 
 
-def forward_and_viterbi(rng: np.random.Generator) -> Problem:
+def _forward_and_viterbi(rng: np.random.Generator) -> Problem:
     states, symbols = ["calm", "cross"], ["purr", "stare", "hiss"]
     while True:  # until one path is clearly the best
         tables = _row(2, rng), [_row(2, rng) for _ in states], [_row(3, rng) for _ in states]
@@ -187,7 +187,7 @@ def forward_and_viterbi(rng: np.random.Generator) -> Problem:
     )
 
 
-def em_step(rng: np.random.Generator) -> Problem:
+def _em_step(rng: np.random.Generator) -> Problem:
     rain, wet = _row(2, rng), np.sort(rng.choice(_TENTHS, 2, replace=False))[::-1]
     model = networks.dpin({"rain": rain, "wet | rain": np.c_[wet, 1 - wet]}, ["yes", "no"])
     kinds = pd.DataFrame(product(["yes", "no", "?"], ["yes", "no"]), columns=["rain", "wet"])
@@ -219,19 +219,20 @@ def em_step(rng: np.random.Generator) -> Problem:
     )
 
 
-MAKERS = (
-    grid_update,
-    stationary_distribution,
-    metropolis_step,
-    junction_tree,
-    forward_and_viterbi,
-    em_step,
+_MAKERS = (
+    _grid_update,
+    _stationary_distribution,
+    _metropolis_step,
+    _junction_tree,
+    _forward_and_viterbi,
+    _em_step,
 )
 
 
 def make_problems(seed: int) -> list[Problem]:
-    generators = np.random.default_rng(seed).spawn(len(MAKERS))
-    return [make(rng) for make, rng in zip(MAKERS, generators, strict=True)]
+    """One problem from each maker. Each has its own stream, so a new one changes no other."""
+    generators = np.random.default_rng(seed).spawn(len(_MAKERS))
+    return [make(rng) for make, rng in zip(_MAKERS, generators, strict=True)]
 
 
 def _row(length: int, rng: np.random.Generator) -> np.ndarray:

@@ -41,14 +41,14 @@ def test_refusals(call, cause):
 
 def test_every_swap_is_equally_likely():
     rng = np.random.default_rng(0)
-    seen = Counter(bigrams.swap_two("abc", rng) for _ in range(3000))
+    seen = Counter(bigrams._swap_two("abc", rng) for _ in range(3000))
     assert seen == pytest.approx({"bac": 1000, "cba": 1000, "acb": 1000}, abs=120)
 
 
 def test_the_bigram_attack_scores_a_key_by_its_pairs():
     trace = cipher.bigram_attack("Xli hssv, stir!", 50, rng=0)
     places = cipher.encode(cipher.substitute("xli hssv stir", trace.best_state))
-    expected = bigrams.log_transitions()[places[:-1], places[1:]].sum()
+    expected = bigrams._log_transitions()[places[:-1], places[1:]].sum()
     assert max(trace.log_targets) == pytest.approx(expected)
 
 

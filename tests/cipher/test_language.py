@@ -127,7 +127,7 @@ def test_a_file_that_is_not_a_model_is_refused(tmp_path):
         (tmp_path / "toy.npz").write_bytes(content)
         with pytest.raises(ValueError, match="not a whole saved model"):
             cipher.LanguageModel.load(tmp_path / "toy.npz")
-    with pytest.raises(ValueError, match="Cannot open"):
+    with pytest.raises(ValueError, match="no file"):
         cipher.LanguageModel.load(tmp_path / "missing.npz")
 
 

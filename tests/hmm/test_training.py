@@ -25,7 +25,7 @@ def test_eisners_ice_creams():
     assert hmm.forward_backward(EISNER, ICE_CREAMS).posterior[0, 1] == pytest.approx(0.870942)
     once, ten = (hmm.baum_welch(EISNER, [ICE_CREAMS], max_iterations=n) for n in (1, 10))
     assert_allclose(np.exp(once.log_likelihoods), [9.12756e-19, 1.10414e-16], rtol=5e-6)
-    assert ten.iterations == 10
+    assert len(ten.log_likelihoods) == 11
     assert_allclose(np.exp(ten.log_likelihood), 4.51357e-16, rtol=2e-6)
     assert_allclose(ten.model.emission[0], [0.640704, 0.148087, 0.211209, 0], atol=5e-7)
     assert_allclose(ten.model.transition[0, 0], 0.933723, atol=5e-7)

@@ -200,7 +200,7 @@ def test_undirected_fits_with_states_that_never_occur(tie):
 def test_history_and_progress():
     calls, model, data = [], directed_network(0), gappy("directed", 1, 40)
     fit = learning.em(model, data, 3, trace=True, progress=lambda *call: calls.append(call))
-    assert (fit.iterations, fit.converged) == (3, False)
+    assert (len(fit.log_likelihoods), fit.converged) == (4, False)
     assert calls == [(done, 3) for done in range(4)]
     wanted = [learning.log_likelihoods(step, data).sum() for step in fit.models]
     assert_allclose(fit.log_likelihoods, wanted)

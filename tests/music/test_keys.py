@@ -61,5 +61,5 @@ def test_bad_settings_are_refused():
         keys.windowed_keys(chorale, -1)
     with pytest.raises(ValueError, match="whole number"):
         keys.windowed_keys(chorale, 1.5)
-    with pytest.raises(ValueError, match="Choose from bwv347"):
+    with pytest.raises(ValueError, match="Choose from 'bwv347'"):
         keys.analyst_keys("bwv66.6")

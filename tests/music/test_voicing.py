@@ -15,7 +15,7 @@ def test_the_cheapest_path_against_enumeration(seed):
     own[1, 2] = np.inf
     paths = np.array(list(product(range(4), repeat=4)))
     costs = own[range(4), paths].sum(axis=1) + moves[paths[:, :-1], paths[:, 1:]].sum(axis=1)
-    assert list(voicing.cheapest_path(own, moves)) == list(paths[costs.argmin()])
+    assert list(voicing._cheapest_path(own, moves)) == list(paths[costs.argmin()])
 
 
 @pytest.mark.parametrize("key", KEYS[:12])

@@ -24,7 +24,7 @@ from course_utils.networks.network import DPIN
 
 MOST_BYTES = 64_000_000  # after decompression
 MOST_ENTRIES = 2**25  # in all the tables, which `default` rows can make far larger than the file
-MOST_PARENTS = 30
+_MOST_PARENTS = 30
 
 _KEYWORDS = ("network", "variable", "probability")
 _ONLY_BIF = (
@@ -168,8 +168,8 @@ def _table(block: _Block, states: dict[str, _Positions], tokens: Tokens, room: i
             check_name(name, states)
         if len(set(names)) < len(names):
             raise InputError(f"The block of {child!r} names a variable twice.")
-        if len(parents) > MOST_PARENTS:
-            raise InputError(f"{child!r} has more than the limit of {MOST_PARENTS} parents.")
+        if len(parents) > _MOST_PARENTS:
+            raise InputError(f"{child!r} has more than the limit of {_MOST_PARENTS} parents.")
         shape = [len(states[name]) for name in names]
         if prod(shape) > room:
             raise InputError(f"The tables pass the limit of {MOST_ENTRIES:,} entries in all.")

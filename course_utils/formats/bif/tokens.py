@@ -63,6 +63,7 @@ class Tokens:
         self._advance()
 
     def error(self, problem: str, offset: int | None = None) -> BifError:
+        """An error to raise, naming the line of `offset` or else of the coming token."""
         before = self._text[: self.offset if offset is None else offset]
         line = 1 + max(before.count("\n"), before.count("\r"))
         return BifError(f"Line {line}: {problem}")

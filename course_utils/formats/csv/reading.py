@@ -11,7 +11,7 @@ from course_utils._support import files
 from course_utils.errors import InputError
 from course_utils.formats.csv.layout import Lines, find_separator, is_units, title_lines
 
-MOST_BYTES, MOST_COLUMNS = 10_000_000, 1000
+MOST_BYTES, _MOST_COLUMNS = 10_000_000, 1000
 
 _EMPTY_FORMULA = "#N/A"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .xls files begin
@@ -54,13 +54,7 @@ def parse_csv(content: bytes) -> pd.DataFrame:
 def _decode(content: bytes) -> str:
     if content.startswith(_WORKBOOKS):
         raise InputError(f"This is a workbook or an archive, not a CSV file. {_SAVE_AS}")
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"The file is not UTF-8 text. {_SAVE_AS}") from None
-    if "\0" in text:
-        raise InputError(f"The file is not UTF-8 text. {_SAVE_AS}")
-    return text
+    return files.decode(content, "The file", _SAVE_AS)
 
 
 def _split(text: str, separator: str) -> Lines:
@@ -80,9 +74,9 @@ def _split(text: str, separator: str) -> Lines:
 
 def _check_rows(names: list[str], first: int, lines: Lines) -> None:
     named = [name for name in names if name]
-    if len(named) > MOST_COLUMNS:
+    if len(named) > _MOST_COLUMNS:
         raise InputError(
-            f"Line {first} names {len(named):,} columns, past the limit of {MOST_COLUMNS:,}. "
+            f"Line {first} names {len(named):,} columns, past the limit of {_MOST_COLUMNS:,}. "
             "Put each case in a row, and delete the columns that you do not need."
         )
     if twice := [name for name, times in Counter(named).items() if times > 1]:

@@ -19,7 +19,7 @@ from course_utils.formats.tunes.timing import written_line
 from course_utils.formats.tunes.top_line import Note, Part, Tune, as_melody
 from course_utils.music.melody import Melody, bar_length
 
-DRUM_CHANNEL = 10
+_DRUM_CHANNEL = 10
 
 Metres = list[tuple[Fraction, str]]  # each with the time at which it starts
 Keys = list[tuple[Fraction, int | None]]
@@ -80,7 +80,7 @@ def _melody(notes: list[Note], metres: Metres, keys: Keys, title: str) -> Melody
 def _notes_by_channel(track: list[Event]) -> dict[int, list[Note]]:
     channels = defaultdict(list)
     for channel, note in _key_presses(track):
-        if channel != DRUM_CHANNEL and note.end > note.start:
+        if channel != _DRUM_CHANNEL and note.end > note.start:
             channels[channel].append(note)
     return channels
 

@@ -20,6 +20,7 @@ from course_utils.music.melody import bar_length
 
 
 def musicxml_tunes(content: bytes, name: str) -> list[Tune]:
+    """The tunes in an uncompressed file, with cue notes read as rests."""
     root = ElementTree.fromstring(content.lstrip())
     if root.tag != "score-partwise":
         raise InputError(f"It holds <{root.tag}>, where MusicXML has <score-partwise>.")
@@ -33,6 +34,7 @@ def musicxml_tunes(content: bytes, name: str) -> list[Tune]:
 
 
 def stream_tunes(source: Any, name: str) -> list[Tune]:
+    """A tune for each score in a music21 stream. One with no title is called `name`."""
     if not isinstance(source, stream.Stream):
         raise InputError(f"Expected a music21 stream, but got {type(source).__name__}.")
     tunes = []

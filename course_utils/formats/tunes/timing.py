@@ -9,8 +9,8 @@ import numpy as np
 from course_utils.formats.tunes.top_line import Note, top_line
 
 # All in quarter notes.
-CHORD_SPREAD = Fraction(1, 8)  # fingers never land quite together
-LEGATO = Fraction(1, 4)  # nor does one leave its key before the next arrives
+_CHORD_SPREAD = Fraction(1, 8)  # fingers never land quite together
+_LEGATO = Fraction(1, 4)  # nor does one leave its key before the next arrives
 _TICK_ERROR = 0.005
 _PLAIN_LENGTHS = [Fraction(quarters, 4) for quarters in (1, 2, 3, 4, 6, 8, 12, 16)]
 
@@ -43,7 +43,7 @@ def _is_written(notes: list[Note]) -> bool:
 def _chord_tops(notes: list[Note]) -> list[Note]:
     tops: list[Note] = []
     for note in notes:
-        if tops and note.start < min(tops[-1].start + CHORD_SPREAD, tops[-1].end):
+        if tops and note.start < min(tops[-1].start + _CHORD_SPREAD, tops[-1].end):
             tops[-1] = max(tops[-1], note, key=lambda note: (note.pitch, note.end))
         else:
             tops.append(note)
@@ -55,9 +55,9 @@ def _without_overlaps(notes: list[Note]) -> list[Note]:
     starts = [note.start for note in notes]
     trimmed = []
     for place, note in enumerate(notes):
-        index = bisect_right(starts, max(note.start, note.end - LEGATO))
+        index = bisect_right(starts, max(note.start, note.end - _LEGATO))
         # A longer overlap is legato too, if the next note is near and no higher one resumes.
-        coming = [n for n in notes[place + 1 : place + 9] if n.start <= note.end + CHORD_SPREAD]
+        coming = [n for n in notes[place + 1 : place + 9] if n.start <= note.end + _CHORD_SPREAD]
         if coming and note.pitch - 12 <= coming[0].pitch == max(each.pitch for each in coming):
             index = place + 1 if coming[0].end > note.end else index
         handed_over = index < len(notes) and notes[index].start < note.end < notes[index].end
