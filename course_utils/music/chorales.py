@@ -18,7 +18,7 @@ _VOICES = ("soprano", "alto", "tenor", "bass")
 
 @dataclass(frozen=True, repr=False)
 class Chorale:
-    """A melody for each of `_VOICES`. Repeats are not written out, and a rest holds the last note.
+    """Soprano, alto, tenor and bass. Repeats are not written out, and a rest holds the last note.
 
     A beat is a quarter note, whatever the metre, and beat 0 is the first that is sung.
     """
