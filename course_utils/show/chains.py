@@ -12,13 +12,13 @@ from matplotlib.patches import Circle
 
 from course_utils.errors import InputError
 from course_utils.markov import MarkovChain
-from course_utils.show.figures import BLUE, GREY, INK, literal, new_figure, picture, xy
+from course_utils.show.figures import BLUE, GREY, INK, literal, new_figure, titled, xy
 from course_utils.show.views import Picture
 
 Positions = Mapping[Any, tuple[float, float]]
 
-MOST_NODES = 16
-MOST_ROWS = 100
+_MOST_NODES = 16
+_MOST_ROWS = 100
 _MOST_NUMBERED = 12  # a wider or taller matrix is shaded without its numbers
 _FILL = "#D6EAF8"
 
@@ -29,8 +29,7 @@ def graph(
     """States as circles and moves as arrows, on a ring unless `positions` gives each (x, y)."""
     figure, axes = new_figure(size=(8, 5))
     draw_graph(axes, chain, positions=positions, fractions=fractions)
-    figure.suptitle(literal(title))
-    return picture(figure, f"{title}. A graph of the moves. {_in_words(_moves(chain), fractions)}")
+    return titled(figure, title, f"A graph of the moves. {_in_words(_moves(chain), fractions)}")
 
 
 def matrix(chain: MarkovChain | pd.DataFrame, title: str, *, fractions: bool = False) -> Picture:
@@ -38,25 +37,22 @@ def matrix(chain: MarkovChain | pd.DataFrame, title: str, *, fractions: bool = F
     table = chain.table() if isinstance(chain, MarkovChain) else chain
     figure, axes = new_figure(size=(8, min(5.8, 1.8 + 0.6 * len(table))))
     figure.set_layout_engine("compressed")  # keeps a narrow matrix under its title
-    draw_matrix(axes, table, fractions=fractions)
-    figure.suptitle(literal(title))
-    return picture(figure, f"{title}. A shaded matrix. {_in_words(table, fractions)}")
+    _draw_matrix(axes, table, fractions=fractions)
+    return titled(figure, title, f"A shaded matrix. {_in_words(table, fractions)}")
 
 
-def graph_and_matrix(
-    chain: MarkovChain, title: str, *, positions: Positions | None = None, fractions: bool = False
-) -> Picture:
+def graph_and_matrix(chain: MarkovChain, title: str, *, fractions: bool = False) -> Picture:
+    """Two views of the same moves: arrows on the left, and shaded cells on the right."""
     figure, (left, right) = new_figure(1, 2, size=(10, 4.8), width_ratios=(3, 2))
-    draw_graph(left, chain, positions=positions, fractions=fractions)
-    draw_matrix(right, _moves(chain), fractions=fractions)
-    figure.suptitle(literal(title))
+    draw_graph(left, chain, fractions=fractions)
+    _draw_matrix(right, _moves(chain), fractions=fractions)
     words = _in_words(_moves(chain), fractions)
-    return picture(figure, f"{title}. A graph of the moves beside their matrix. {words}")
+    return titled(figure, title, f"A graph of the moves beside their matrix. {words}")
 
 
-def draw_matrix(axes: Axes, table: pd.DataFrame, *, fractions: bool = False) -> None:
-    if max(table.shape) > MOST_ROWS:
-        raise InputError(f"A drawn matrix has at most {MOST_ROWS} rows and {MOST_ROWS} columns.")
+def _draw_matrix(axes: Axes, table: pd.DataFrame, *, fractions: bool = False) -> None:
+    if max(table.shape) > _MOST_ROWS:
+        raise InputError(f"A drawn matrix has at most {_MOST_ROWS} rows and {_MOST_ROWS} columns.")
     numbered = max(table.shape) <= _MOST_NUMBERED
     cells = table.to_numpy(dtype=float)
     image = axes.imshow(cells, vmin=0, vmax=1)
@@ -87,8 +83,8 @@ def draw_graph(
 ) -> None:
     """Points are complex numbers here: times 1j is a left turn."""
     states = chain.states
-    if len(states) > MOST_NODES:
-        raise InputError(f"A graph has at most {MOST_NODES} states. Draw the matrix instead.")
+    if len(states) > _MOST_NODES:
+        raise InputError(f"A graph has at most {_MOST_NODES} states. Draw the matrix instead.")
     if positions is None:
         turns = np.arange(len(states)) / len(states)
         centres = np.exp(-2j * np.pi * turns) * (1j if len(states) > 2 else -1)

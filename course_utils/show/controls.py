@@ -47,7 +47,7 @@ class Drawing(anywidget.AnyWidget):
         raise NotImplementedError
 
 
-class Menu(widgets.Dropdown):
+class _Menu(widgets.Dropdown):
     """A drop-down list in which None can be an option's value."""
 
     @traitlets.observe("value")
@@ -113,16 +113,18 @@ def choice(
     """A drop-down list of values, or of labels mapped to values. It starts on the first."""
     listed = list(options.items() if isinstance(options, Mapping) else options)
     start = {} if value is None else {"value": value}
-    return Menu(
+    return _Menu(
         options=listed, description=label, layout={"width": "max-content"}, **start, **_LABELLED
     )
 
 
 def switch(label: str, value: bool = False) -> widgets.Widget:
+    """A box to tick."""
     return widgets.Checkbox(value, description=label, indent=False, layout={"width": "auto"})
 
 
 def button(label: str, action: Callable[[], object]) -> widgets.Button:
+    """As wide as its label. A click calls `action` with no arguments."""
     control = widgets.Button(description=label, layout={"width": "auto"})
     control.on_click(lambda _: action())
     return control

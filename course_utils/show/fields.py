@@ -7,6 +7,8 @@ from typing import Any
 import anywidget
 import traitlets
 
+from course_utils.errors import InputError
+
 
 class Line(anywidget.AnyWidget):
     """A line of text. Enter calls `on_enter`, even if the text is as it was."""
@@ -73,3 +75,29 @@ class Upload(anywidget.AnyWidget):
         if len(self._received) >= piece["size"]:
             content, self._received = bytes(self._received), bytearray()
             self.choose(piece["name"], content)
+
+
+class TextArea(Line):
+    """Ctrl+Enter calls `on_enter`. The browser sends one character past the limit, and no more."""
+
+    rows = traitlets.Int().tag(sync=True)
+    most_characters = traitlets.Int().tag(sync=True)
+
+    def __init__(
+        self,
+        description: str,
+        on_enter: Callable[[], object],
+        value: str,
+        *,
+        rows: int,
+        most_characters: int,
+        placeholder: str = "",
+    ) -> None:
+        super().__init__(description, on_enter, value, placeholder, width=860)
+        self.rows, self.most_characters = rows, most_characters
+
+    def read(self) -> str:
+        """The text, unless it is past the limit."""
+        if len(self.value) > self.most_characters:
+            raise InputError(f"The text is past the limit of {self.most_characters:,} characters.")
+        return str(self.value)

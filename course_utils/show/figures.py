@@ -8,6 +8,7 @@ import numpy as np
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -80,6 +81,18 @@ def picture(figure: Figure, alt: str) -> Picture:
     # A palette makes the file about a quarter of the size, with no visible loss.
     image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(png, "PNG")
     return Picture(png.getvalue(), alt, figure)
+
+
+def titled(figure: Figure, title: str, words: str, **place: Any) -> Picture:
+    """Render a figure under `title`. Its alt text is the title, and then `words`."""
+    figure.suptitle(literal(title), **place)
+    return picture(figure, f"{title}. {words}")
+
+
+def tint(colour: str, strength: float) -> tuple[float, float, float]:
+    """The colour mixed with white, from none of it at 0 to all of it at 1."""
+    red, green, blue = (1 - strength * (1 - part) for part in to_rgb(colour))
+    return red, green, blue
 
 
 def literal(text: object) -> str:

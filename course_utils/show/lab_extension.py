@@ -10,7 +10,7 @@ MARK = "chains_and_trees"  # in an output's metadata
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
-def leave_pictures(model: dict[str, Any], **_: Any) -> None:
+def _leave_pictures(model: dict[str, Any], **_: Any) -> None:
     """Drop the live part of each marked output, in a file that is about to be saved."""
     content = model.get("content")
     if model.get("type") == "notebook" and isinstance(content, dict):
@@ -25,4 +25,4 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
-    server.contents_manager.register_pre_save_hook(leave_pictures)
+    server.contents_manager.register_pre_save_hook(_leave_pictures)

@@ -10,7 +10,7 @@ import ipywidgets as widgets
 import traitlets
 from IPython import get_ipython
 
-WORK_KEY, WORK_VERSION = "chains_and_trees_work", 1  # in a cell's metadata
+_WORK_KEY, _WORK_VERSION = "chains_and_trees_work", 1  # in a cell's metadata
 
 _latest: dict[tuple[str, str, str], widgets.Widget] = {}  # for editors that send no metadata
 
@@ -41,8 +41,8 @@ def keep(control: widgets.Widget, name: str, start: Any) -> None:
     """
     kernel = getattr(get_ipython(), "kernel", None)
     sent = kernel.get_parent().get("metadata", {}) if kernel else {}
-    work = sent.get(WORK_KEY, {"version": WORK_VERSION})
-    if "cellId" not in sent or work.get("version") != WORK_VERSION:
+    work = sent.get(_WORK_KEY, {"version": _WORK_VERSION})
+    if "cellId" not in sent or work.get("version") != _WORK_VERSION:
         return
     key = sent["cellId"], name, json.dumps(start, sort_keys=True)
     if name in work and work[name].get("start") == start:
@@ -51,6 +51,6 @@ def keep(control: widgets.Widget, name: str, start: Any) -> None:
     elif key in _latest:
         control.value = _latest[key].value
     _latest[key] = control
-    place = {"cell": sent["cellId"], "key": WORK_KEY, "version": WORK_VERSION, "name": name}
+    place = {"cell": sent["cellId"], "key": _WORK_KEY, "version": _WORK_VERSION, "name": name}
     keeper = _Keeper(value=control.value, place={**place, "start": start})
     widgets.jsdlink((control, "value"), (keeper, "value"))  # a save need not wait for the kernel

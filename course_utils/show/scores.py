@@ -14,7 +14,7 @@ from course_utils.music.melody import Melody
 from course_utils.show.sound import check_voices, sound
 from course_utils.show.views import Markup, image_tag, stack
 
-MOST_NOTES = 2000
+_MOST_NOTES = 2000
 NoteMarks = Mapping[Any, str]  # keyed by a note of the first voice, or by (voice, note)
 
 _LAYOUT = {
@@ -51,8 +51,8 @@ def score(
     """
     check_voices(voices)
     notes = sum(map(len, voices))
-    if notes > MOST_NOTES:
-        raise InputError(f"There are {notes} notes to engrave, and the limit is {MOST_NOTES}.")
+    if notes > _MOST_NOTES:
+        raise InputError(f"There are {notes} notes to engrave, and the limit is {_MOST_NOTES}.")
     musicxml = to_musicxml(voices, colours=_marks(colours, voices), labels=_marks(labels, voices))
     engraver = _engraver()
     engraver.setOptions({"breaks": "none" if one_line else "auto"})

@@ -15,8 +15,8 @@ from course_utils.music.melody import Melody
 from course_utils.show.views import Markup, data_uri
 
 SAMPLE_RATE = 16_000
-LONGEST_SOUND = 300  # seconds
-RELEASE = 0.15  # seconds for which a note rings on after its end
+_LONGEST_SOUND = 300  # seconds
+_RELEASE = 0.15  # seconds for which a note rings on after its end
 _ATTACK = 0.006  # seconds; a sudden start would click
 _HARMONICS = (1.0, 0.5, 0.28, 0.14, 0.08, 0.04)
 _ACCOMPANIMENT = 0.6  # the loudness of the other voices beside the first
@@ -48,12 +48,12 @@ def waveform(voices: Sequence[Melody], tempo: float) -> NDArray[np.float32]:
     check_voices(voices)
     check_tempo(tempo)
     seconds = max(sum(voice.durations) for voice in voices) * 60 / tempo
-    if seconds > LONGEST_SOUND:
+    if seconds > _LONGEST_SOUND:
         raise InputError(
-            f"This would play for {seconds:.0f} seconds, and the limit is {LONGEST_SOUND}. "
+            f"This would play for {seconds:.0f} seconds, and the limit is {_LONGEST_SOUND}. "
             "Play fewer notes, or raise the tempo."
         )
-    mix = np.zeros(round((seconds + RELEASE) * SAMPLE_RATE) + 1, dtype=np.float32)
+    mix = np.zeros(round((seconds + _RELEASE) * SAMPLE_RATE) + 1, dtype=np.float32)
     for number, voice in enumerate(voices):
         # Rounding the onsets, and not the lengths, keeps the voices from drifting apart.
         edges = np.rint(np.cumsum([0, *voice.durations]) * 60 / tempo * SAMPLE_RATE).astype(int)
@@ -64,16 +64,17 @@ def waveform(voices: Sequence[Melody], tempo: float) -> NDArray[np.float32]:
 
 
 def check_voices(voices: Sequence[Melody]) -> None:
+    """Refuse anything but one or more melodies."""
     if not voices or not all(isinstance(voice, Melody) for voice in voices):
         raise InputError("Give one or more Melody objects, each as an argument of its own.")
 
 
 def _tone(pitch: int, held_samples: int) -> NDArray[np.float32]:
-    time = np.arange(held_samples + round(RELEASE * SAMPLE_RATE), dtype=np.float32) / SAMPLE_RATE
+    time = np.arange(held_samples + round(_RELEASE * SAMPLE_RATE), dtype=np.float32) / SAMPLE_RATE
     frequency = 440 * 2 ** ((pitch - 69) / 12)
     tone = np.zeros_like(time)
     for harmonic, strength in enumerate(_HARMONICS, start=1):
         if harmonic * frequency < SAMPLE_RATE / 2:  # higher ones would fold back, out of tune
             fading = strength * np.exp(-0.9 * harmonic * time)
             tone += fading * np.sin(2 * np.pi * harmonic * frequency * time)
-    return tone * np.minimum(time / _ATTACK, 1) * np.minimum(time[::-1] / RELEASE, 1) ** 3
+    return tone * np.minimum(time / _ATTACK, 1) * np.minimum(time[::-1] / _RELEASE, 1) ** 3

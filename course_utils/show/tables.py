@@ -13,8 +13,8 @@ from course_utils.show.views import Markup
 
 Cells = Sequence[Mapping[str, Any]]  # each picks the cells that agree with its variables' states
 
-MOST_ROWS = 16
-MOST_COLUMNS = 12
+_MOST_ROWS = 16
+_MOST_COLUMNS = 12
 _LIT = "#FBE3B0"
 _CELL = f"padding:2px 8px;text-align:right;border:1px solid {PALE};color:{INK}"
 
@@ -37,8 +37,8 @@ def tables(
 
 def _table(caption: str, factor: Factor, lit: Cells, digits: int) -> Markup:
     others, last = factor.variables[:-1], factor.variables[-1:]
-    columns = list(islice(product(*(factor.states[name] for name in last)), MOST_COLUMNS))
-    cases = islice(product(*(factor.states[name] for name in others)), MOST_ROWS)
+    columns = list(islice(product(*(factor.states[name] for name in last)), _MOST_COLUMNS))
+    cases = islice(product(*(factor.states[name] for name in others)), _MOST_ROWS)
     values = factor.values.reshape(prod(factor.values.shape[:-1]), -1)
 
     heads = [_cell("th", name, 'rowspan="2"') for name in others]

@@ -13,7 +13,6 @@ import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
-from matplotlib.colors import to_rgb
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch, Polygon
@@ -31,6 +30,7 @@ from course_utils.show.figures import (
     new_figure,
     picture,
     size_in_inches,
+    tint,
 )
 from course_utils.show.views import Picture
 
@@ -53,9 +53,12 @@ class Tree(Protocol):
     """A `JunctionTree` or a `CliqueTree`."""
 
     @property
-    def cliques(self) -> Cliques: ...
+    def cliques(self) -> Cliques:
+        """The variables in each clique."""
+
     @property
-    def edges(self) -> Sequence[Edge]: ...
+    def edges(self) -> Sequence[Edge]:
+        """Pairs of clique numbers."""
 
 
 def tree_layout(cliques: Cliques, edges: Iterable[Edge]) -> dict[int, tuple[float, float]]:
@@ -250,14 +253,12 @@ def _bounds(centres: np.ndarray, halves: np.ndarray) -> tuple[np.ndarray, np.nda
 def _draw_box(
     axes: Axes, label: str, centre: np.ndarray, half: np.ndarray, colour: str | None, rounded: bool
 ) -> None:
-    strength = 0.38 if colour else 0.08 * rounded
-    red, green, blue = 1 - strength * (1 - np.array(to_rgb(colour or BLUE)))
     box = FancyBboxPatch(
         tuple(centre - half),
         2 * half[0],
         2 * half[1],
         boxstyle="round,pad=0,rounding_size=0.8" if rounded else "square,pad=0",
-        facecolor=(red, green, blue),
+        facecolor=tint(colour or BLUE, 0.38 if colour else 0.08 * rounded),
         edgecolor=colour or (INK if rounded else GREY),
         linewidth=2.2 if colour else 1.3,
         zorder=2,

@@ -7,11 +7,10 @@ from typing import Any, Literal
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import to_rgb
 from numpy.typing import ArrayLike
 
 from course_utils.errors import InputError
-from course_utils.show.figures import BLUE, GREY, INK, ORANGE, literal, new_figure, picture
+from course_utils.show.figures import BLUE, GREY, INK, ORANGE, literal, new_figure, picture, tint
 from course_utils.show.views import Picture
 
 Link = tuple[tuple[int, int], tuple[int, int]]  # two nodes, each as (step, state number)
@@ -61,12 +60,11 @@ def draw_trellis(
     barred = [link for link in taken if link not in links]
     _lines(axes, barred, "barred", color=BLUE, linewidth=3, linestyle=":")
 
-    tint = tuple(0.65 + 0.35 * np.array(to_rgb(ORANGE)))
     for step, state in product(range(N), range(m)):
         on_path, is_lit = (step, state) in visited, step == lit_step
         box = {
             "boxstyle": "round,pad=0.45",
-            "facecolor": tint if is_lit else "white",
+            "facecolor": tint(ORANGE, 0.35) if is_lit else "white",
             "edgecolor": BLUE if on_path else ORANGE if is_lit else GREY,
             "linewidth": 2.5 if on_path or is_lit else 1.2,
         }
@@ -97,7 +95,7 @@ def trellis(
     margins = {"left": 0.12, "right": 0.98, "top": 1 - 0.5 / height, "bottom": 0.85 / height}
     figure, axes = new_figure(size=(9, height), margins=margins)
     draw_trellis(axes, values, states, observations, **options)
-    axes.set(title=title, ylabel="hidden state")
+    axes.set(title=literal(title), ylabel="hidden state")
     numbers = ", ".join(filter(None, (text.get_text().strip() for text in axes.texts)))
     alt = f"{title}. A trellis of {len(observations)} steps and {len(states)} states."
     return picture(figure, alt + f" Column by column, it holds {numbers}." * bool(numbers))

@@ -15,10 +15,12 @@ _LONGEST_REASON = 600
 
 
 def data_uri(content: bytes, mime_type: str) -> str:
+    """An address that holds the content itself, so that a notebook needs no other file."""
     return f"data:{mime_type};base64,{b64encode(content).decode()}"
 
 
 def image_tag(content: bytes, mime_type: str, alt: str) -> str:
+    """HTML that embeds an image, shrunk to fit the page."""
     source = data_uri(content, mime_type)
     return f'<img src="{source}" alt="{escape(alt)}" style="max-width:100%">'
 
@@ -33,6 +35,7 @@ class Picture:
 
     @property
     def html(self) -> str:
+        """The PNG as a tag, with its alt text."""
         return image_tag(self.png, "image/png", self.alt)
 
     def _repr_mimebundle_(self, **_: Any) -> Bundle:

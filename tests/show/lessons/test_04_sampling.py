@@ -79,7 +79,7 @@ def test_line_figures_draw_one_line_for_each_row():
         show.fits("Title", [40, 50, 55], np.array([30, 50, 70]), rows),
     ]
     for view in views:
-        assert [list(line.get_ydata()) for line in view.figure.axes[0].lines[-2:]] == rows.tolist()
+        assert [list(line.get_ydata()) for line in view.figure.axes[0].lines[:2]] == rows.tolist()
 
 
 def test_group_means_has_a_panel_for_each_chain():

@@ -1,7 +1,8 @@
 import gzip
+import re
 
 import pytest
-from course_utils.show.network_desk import NetworkDesk
+from course_utils.show.network_desk import NetworkDesk, _posterior
 
 from course_utils.networks import asia, burglary, dpin, format_bif
 
@@ -120,3 +121,15 @@ def test_names_in_any_script_are_text(desk):
     upload(desk, "天気.bif", format_bif(dpin({"天気": [0.3, 0.7]}, ["晴れ", "<雨>"])).encode())
     assert ">晴れ</td>" in desk.screen.value and ">&lt;雨&gt;</td>" in desk.screen.value
     assert "<img" not in desk.screen.value
+
+
+def test_a_few_states_keep_their_order_with_a_bar_and_a_mark_each():
+    html = _posterior("v", {"low": 0.6, "high": 0.4}, {"low": 0.25, "high": 0.75}).html
+    assert re.findall(r"(?:width|left):([\d.]+)%", html) == ["25.0", "60.0", "75.0", "40.0"]
+
+
+def test_many_states_are_all_shown_with_the_likeliest_first():
+    after = {f"s{i}": i / 190 for i in range(20)}
+    html = _posterior("$a$", dict.fromkeys(after, 0.05), after).html
+    assert re.findall(r">(s\d+)<", html) == list(after)[::-1]
+    assert "$a$" not in html

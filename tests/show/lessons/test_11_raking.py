@@ -38,4 +38,4 @@ def test_each_pair_in_the_tug_of_war_has_its_own_target():
 
 def test_seats_count_from_one():
     (axes,) = raking.round_the_table("A title", {"ring": [1, 0.7, 0.3]}).figure.axes
-    assert axes.lines[-1].get_xydata().tolist() == [[1, 1], [2, 0.7], [3, 0.3]]
+    assert axes.lines[0].get_xydata().tolist() == [[1, 1], [2, 0.7], [3, 0.3]]

@@ -19,6 +19,7 @@ from course_utils.show.figures import (
     new_figure,
     picture,
 )
+from course_utils.show.plots import DASHED, line_plot
 from course_utils.show.views import Picture
 
 _LIBRARIES = {
@@ -41,6 +42,7 @@ def check_setup() -> None:
 
 
 def course_map() -> Picture:
+    """The parts of the course as boxes, with arrows for the two routes through them."""
     boxes = {
         "problem": (0.5, 0.88, GREY, "The problem (01)", "The sum in Bayes' rule is too large."),
         "walk": (
@@ -120,6 +122,7 @@ def herd(counts: np.ndarray) -> Picture:
 
 
 def explore_screening(expected_counts: Callable[[float, float, float], np.ndarray]) -> Panel:
+    """Sliders for a test's three chances, over the herd that `expected_counts` gives."""
     return explore(
         lambda prior, hit, false_alarm: herd(expected_counts(prior, hit, false_alarm)),
         prior=ladder("p(sick)", [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5], 0.02),
@@ -131,6 +134,7 @@ def explore_screening(expected_counts: Callable[[float, float, float], np.ndarra
 def update(
     names: list[str], prior: np.ndarray, likelihood: np.ndarray, posterior: np.ndarray
 ) -> Picture:
+    """Bayes' rule as three panels of bars, with a bar for each hypothesis in `names`."""
     figure, panels = new_figure(1, 3, size=(9, 3.4), sharey=True)
     parts = [
         ("prior", prior, ORANGE),
@@ -150,33 +154,22 @@ def update(
 
 
 def repeated_tests(curves: dict[str, list[float]]) -> Picture:
-    figure, axes = new_figure(size=(8, 3.8))
-    for (label, beliefs), marker in zip(curves.items(), "os", strict=False):
-        axes.plot(beliefs, marker=marker, label=label)
-        axes.set_xticks(range(len(beliefs)))
-    axes.set(
-        title="A repeated test helps only if it can make a fresh mistake",
-        xlabel="positive tests so far",
-        ylabel="probability that the goat is sick",
-        ylim=(0, 1.05),
-    )
-    axes.legend(loc="center right")
+    """Each curve holds the belief after 0, 1, 2 and more positive tests."""
     ends = "; ".join(f"{label}: {beliefs[-1]:.3f}" for label, beliefs in curves.items())
-    return picture(
-        figure, f"Belief that the goat is sick after each positive test. Last values, {ends}."
-    )
+    return line_plot(
+        "A repeated test helps only if it can make a fresh mistake", curves,
+        f"Belief that the goat is sick after each positive test. Last values, {ends}.",
+        xlabel="positive tests so far", ylabel="probability that the goat is sick", ylim=(0, 1.05),
+        tick_each=True, legend={"loc": "center right"}, size=(8, 3.8),
+    )  # fmt: skip
 
 
 def running_estimate(estimates: np.ndarray, exact: float) -> Picture:
-    figure, axes = new_figure(size=(8, 3.8))
-    axes.semilogx(np.arange(1, len(estimates) + 1), estimates, label="simulation")
-    axes.axhline(exact, color=INK, ls="--", lw=1.5, label="Bayes' rule")
-    axes.set(
-        title="Counting simulated goats closes in on the exact answer",
-        xlabel="positive goats seen so far",
-        ylabel="fraction that are sick",
-    )
-    axes.legend()
-    return picture(
-        figure, f"A running fraction swings widely at first, then settles near {exact:.3f}."
-    )
+    """A simulated fraction after each new case, against the `exact` answer."""
+    return line_plot(
+        "Counting simulated goats closes in on the exact answer", {"simulation": estimates},
+        f"A running fraction swings widely at first, then settles near {exact:.3f}.",
+        xlabel="positive goats seen so far", ylabel="fraction that are sick", xscale="log",
+        level={"y": exact, "color": INK, "ls": "--", "lw": 1.5, "label": "Bayes' rule"},
+        styles=DASHED, start=1, size=(8, 3.8),
+    )  # fmt: skip

@@ -13,19 +13,21 @@ from course_utils.show.views import View
 AXIS = grid.Axis(0, 1, cells=50)
 
 
-class Sketchpad(Drawing):
+class _Sketchpad(Drawing):
     """Bars to drag. `value` holds their heights from left to right, each from 0 to 1."""
 
     _esm = Path(__file__).with_suffix(".js")
     value = traitlets.List(traitlets.Float(), default_value=[0.5] * AXIS.cells).tag(sync=True)
 
     def extremes(self) -> list[dict[str, Any]]:
+        """Nothing drawn, one bar at either end, and every bar at full height."""
         rest = [0.0] * (AXIS.cells - 1)
         sketches = ([0.0, *rest], [1.0, *rest], [*rest, 0.01], [1.0] * AXIS.cells)
         return [{"value": heights} for heights in sketches]
 
 
 def posterior_view(heights: list[float], successes: int, failures: int) -> View:
+    """The prior that `heights` sketch, and what the data make of it."""
     prior = grid.prior(heights, theta=AXIS)
     trials = successes + failures
     posterior = grid.update(prior, grid.binomial(successes, trials))
@@ -38,7 +40,7 @@ def draw_a_prior(successes: int, failures: int) -> Panel:
     """A sketchpad that starts flat, sliders for the data, and the posterior."""
     return explore(
         posterior_view,
-        heights=Sketchpad(layout={"width": "100%"}),
+        heights=_Sketchpad(layout={"width": "100%"}),
         successes=slider("successes", 0, max(100, successes), successes),
         failures=slider("failures", 0, max(100, failures), failures),
     )

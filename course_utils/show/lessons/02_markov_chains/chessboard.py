@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 
 from course_utils import chess
-from course_utils.show.figures import BLUE, INK, ORANGE, RED, new_figure, picture
+from course_utils.show.figures import BLUE, INK, ORANGE, RED, new_figure, picture, titled
 from course_utils.show.views import Picture
 
 _GLYPHS = {"knight": "♞", "king": "♚", "rook": "♜", "bishop": "♝", "queen": "♛"}
@@ -13,6 +13,7 @@ _DARK_AND_LIGHT = ListedColormap(["#C9CFD6", "#F6F6F2"])
 
 
 def legal_moves(piece: str, square: str) -> Picture:
+    """A board with a dot on each square that the piece can reach."""
     figure, axes = new_figure(size=(5, 4.6))
     _draw_piece(axes, piece, square)
     targets = chess.moves(piece, square)
@@ -51,8 +52,7 @@ def trips(piece: str, square: str, lengths: np.ndarray, exact: float) -> Picture
     axes.set(xlabel="hops in a trip", ylabel="trips", xlim=(0, edges[-1]))
     axes.legend(loc="upper right")
     title = f"A {piece} returns to {square} in {exact:.4g} hops on average"
-    figure.suptitle(title)
-    return picture(figure, f"{title}. A board, and a histogram of trip lengths; {simulated}.")
+    return titled(figure, title, f"A board, and a histogram of trip lengths; {simulated}.")
 
 
 def _draw_piece(axes: Axes, piece: str, square: str) -> None:

@@ -9,18 +9,18 @@ from matplotlib.ticker import MaxNLocator
 
 from course_utils.markov import MarkovChain
 from course_utils.show.chains import draw_graph
-from course_utils.show.figures import BLUE, COLOURS, GREY, literal, new_figure, picture
+from course_utils.show.figures import BLUE, GREY, literal, new_figure, picture, titled
+from course_utils.show.plots import draw_lines
 from course_utils.show.views import Picture
-
-_MARKERS = "os^Dv"  # so that colour is not all that tells the states apart
 
 
 def path(visited: Sequence[Any], states: Sequence[Any], title: str) -> Picture:
+    """One run of a chain as a staircase, with the first of `states` on top."""
     figure, axes = new_figure(size=(9, 2.8))
     levels = [states.index(state) for state in visited]
     axes.plot(levels, "o-", drawstyle="steps-mid", linewidth=1.2, markersize=4)
     axes.set_yticks(range(len(states)), map(literal, states))
-    axes.set(title=title, xlabel="time t", ylabel="state", ylim=(len(states) - 0.6, -0.4))
+    axes.set(title=literal(title), xlabel="time t", ylabel="state", ylim=(len(states) - 0.6, -0.4))
     visits = ", ".join(f"{state} {levels.count(i)}" for i, state in enumerate(states))
     return picture(figure, f"{title}. The state at each of {len(levels)} times. Visits: {visits}.")
 
@@ -33,21 +33,20 @@ def by_start(forecasts: Mapping[Any, np.ndarray], title: str) -> Picture:
         axes.set_title(f"start: {literal(start)}", weight="normal")
         axes.label_outer()
     panels[0].legend()
-    figure.suptitle(title)
     ends = " ".join(
         f"From {start}: {_ending(f, list(forecasts))}" for start, f in forecasts.items()
     )
-    return picture(figure, f"{title}. Each state's probability against time. {ends}")
+    return titled(figure, title, f"Each state's probability against time. {ends}")
 
 
 def beside_graph(chain: MarkovChain, forecast: np.ndarray, title: str) -> Picture:
+    """The chain's arrows on the left, and each state's probability over time on the right."""
     figure, (left, right) = new_figure(1, 2, size=(10, 4.4))
     draw_graph(left, chain)
     _draw_forecast(right, forecast, chain.states)
     right.legend(ncols=len(chain.states), loc="lower center", bbox_to_anchor=(0.5, 1))
-    figure.suptitle(title)
     ending = _ending(forecast, chain.states)
-    return picture(figure, f"{title}. A chain's graph, and its forecast against time: {ending}")
+    return titled(figure, title, f"A chain's graph, and its forecast against time: {ending}")
 
 
 def approach(probabilities: np.ndarray, limit: float, factor: float) -> Picture:
@@ -69,19 +68,15 @@ def distances(measured: np.ndarray, factor: float, title: str) -> Picture:
     axes.semilogy(measured, "o", color=BLUE, markersize=5, label="measured distance")
     powers = factor ** np.arange(len(measured))
     axes.semilogy(powers, "--", color=GREY, label=f"${factor:.2f}^t$")
-    axes.set(title=title, xlabel="time t", ylabel="distance from π (log scale)")
+    axes.set(title=literal(title), xlabel="time t", ylabel="distance from π (log scale)")
     axes.legend()
     fall = f"from {measured[0]:.2g} to {measured[-1]:.2g} in {len(measured) - 1} steps"
     return picture(figure, f"{title}. It falls {fall}, beside the powers of {factor:.2f}.")
 
 
 def _draw_forecast(axes: Axes, forecast: np.ndarray, states: Sequence[Any]) -> None:
-    for i, state in enumerate(states):
-        look: dict[str, Any] = {
-            "color": COLOURS[i % len(COLOURS)],
-            "marker": _MARKERS[i % len(_MARKERS)],
-        }
-        axes.plot(forecast[:, i], label=literal(state), markersize=4.5, linewidth=1.5, **look)
+    lines = dict(zip(states, forecast.T, strict=True))
+    draw_lines(axes, lines, markersize=4.5, linewidth=1.5)
     axes.set(xlabel="time t", ylabel="probability", ylim=(-0.04, 1.04))
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
 

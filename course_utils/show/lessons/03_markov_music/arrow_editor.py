@@ -15,7 +15,7 @@ from course_utils.show.controls import Drawing
 from course_utils.show.figures import COLOURS
 
 STATES = "ABCDE"
-ARROWS = [source + target for source, target in permutations(STATES, 2)]
+_ARROWS = [source + target for source, target in permutations(STATES, 2)]
 _NUMBER = re.compile(r"\d+ */ *0*[1-9]\d*|\d*\.?\d+|\d+\.", re.ASCII)
 _INSTRUCTIONS = (
     "Click an arrow, type its probability (such as 3/8 or 0.375) and press Enter.\n\n"
@@ -48,22 +48,23 @@ class ArrowEditor(Drawing):
         return np.array([_row(source, self.value) for source in STATES], dtype=float)
 
     def extremes(self) -> list[dict[str, Any]]:
+        """No arrows, and then every arrow valid, too large or unreadable."""
         texts = ("1/4", "1", "<b>1/0")
-        return [{"value": {}}, *({"value": dict.fromkeys(ARROWS, text)} for text in texts)]
+        return [{"value": {}}, *({"value": dict.fromkeys(_ARROWS, text)} for text in texts)]
 
     @traitlets.validate("value")
     def _as_typed(self, proposal: Any) -> dict[str, str]:
         for arrow in proposal.value:
-            if arrow not in ARROWS:
+            if arrow not in _ARROWS:
                 raise InputError(
                     f"There is no arrow {arrow!r} to set: self-loops are computed, "
-                    f"and the others are {', '.join(ARROWS)}."
+                    f"and the others are {', '.join(_ARROWS)}."
                 )
         return {arrow: str(entry) for arrow, entry in proposal.value.items()}
 
     @traitlets.observe("value")
     def _relabel(self, _: object = None) -> None:
-        labels = {arrow: _label(self.value.get(arrow, "")) for arrow in ARROWS}
+        labels = {arrow: _label(self.value.get(arrow, "")) for arrow in _ARROWS}
         problems = []
         for i, source in enumerate(STATES):
             try:

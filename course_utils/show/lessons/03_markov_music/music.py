@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import ipywidgets as widgets
-import numpy as np
 import pandas as pd
 from course_utils.show.arrow_editor import STATES, ArrowEditor
 
@@ -13,50 +12,46 @@ from course_utils.markov import MarkovChain
 from course_utils.music import Melody, composing
 from course_utils.show.controls import Panel, choice, explore, row
 from course_utils.show.figures import GREY, RED, literal, new_figure, picture
+from course_utils.show.plots import draw_bars, line_plot
 from course_utils.show.scores import play
 from course_utils.show.views import Markup, Picture, View, message, stack
 
-TEMPO = 180
+_TEMPO = 180
 _TAKES = range(1, 9)
 
 
 def note_shares(shares: Mapping[str, Mapping[str, float]], notes: str, title: str) -> Picture:
     """One or more named distributions over `notes`, as bars side by side."""
     figure, axes = new_figure(size=(9, 3.4))
-    width = 0.8 / len(shares)
-    words = []
-    for i, (name, share) in enumerate(shares.items()):
-        heights = [share.get(note, 0) for note in notes]
-        places = np.arange(len(notes)) - 0.4 + (i + 0.5) * width
-        axes.bar_label(axes.bar(places, heights, width, label=literal(name)), fmt="%.2f", size=11)
-        listed = ", ".join(f"{note} {p:.2f}" for note, p in zip(notes, heights, strict=True))
-        words.append(f"{name}: {listed}.")
-    axes.set_xticks(range(len(notes)), list(notes))
+    heights = {name: [share.get(note, 0) for note in notes] for name, share in shares.items()}
+    for bars in draw_bars(axes, notes, heights):
+        axes.bar_label(bars, fmt="%.2f", size=11)
     axes.set(title=literal(title), xlabel="note", ylabel="probability")
     axes.margins(y=0.3 if len(shares) > 1 else 0.12)
     if len(shares) > 1:
         axes.legend(ncols=len(shares), loc="upper right")
+    words = (
+        f"{name}: {', '.join(f'{note} {share.get(note, 0):.2f}' for note in notes)}."
+        for name, share in shares.items()
+    )
     return picture(figure, f"{title}. Bars of probability. {' '.join(words)}")
 
 
 def copying(lengths: pd.DataFrame, baseline: float, baseline_label: str, title: str) -> Picture:
     """The mean longest copy against order, with a line for each column of `lengths`."""
-    figure, axes = new_figure(size=(9, 4.4))
-    for (name, column), marker in zip(lengths.items(), "os^", strict=False):
-        axes.plot(column.index, column.to_numpy(), marker=marker, label=literal(name))
-    axes.axhline(baseline, color=GREY, linestyle="--", label=literal(baseline_label))
-    axes.set(title=literal(title), xlabel="order K", ylabel="mean longest copy (notes)")
-    axes.set_xticks(lengths.index)
-    axes.set_ylim(bottom=0)
-    axes.legend(loc="upper left")
     rises = " ".join(
         f"{name}: from {column.iloc[0]:.0f} notes to {column.iloc[-1]:.0f}."
         for name, column in lengths.items()
     )
-    return picture(figure, f"{title}. The longest copied run against order. {rises}")
+    return line_plot(
+        title, lengths, f"{title}. The longest copied run against order. {rises}",
+        xlabel="order K", ylabel="mean longest copy (notes)", ylim=(0, None), tick_each=True,
+        level={"y": baseline, "color": GREY, "ls": "--", "label": literal(baseline_label)},
+        legend={"loc": "upper left"}, size=(9, 4.4),
+    )  # fmt: skip
 
 
-def play_with_copy(melody: Melody, sources: Sequence[Melody], tempo: float = TEMPO) -> Markup:
+def play_with_copy(melody: Melody, sources: Sequence[Melody], tempo: float = _TEMPO) -> Markup:
     """Play a melody, with its longest run of copied pitches in colour."""
     copy = composing.longest_copy(melody.pitches, [source.pitches for source in sources])
     music = play(melody, alt=repr(melody), tempo=tempo, colours=dict.fromkeys(copy, RED))

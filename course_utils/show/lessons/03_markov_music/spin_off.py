@@ -10,10 +10,10 @@ from course_utils.show.views import View, message, stack
 
 def studio(tune: Melody) -> Panel:
     """Compose from `tune` until the reader uploads or names a file."""
-    return Studio(tune).panel()
+    return _Studio(tune).panel()
 
 
-class Studio(Workshop):
+class _Studio(Workshop):
     """Its `piece` is a spin-off of the tune."""
 
     def __init__(self, tune: Melody) -> None:

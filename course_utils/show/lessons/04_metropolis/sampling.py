@@ -1,7 +1,6 @@
 """Figures for lesson 04: a sampler's walk, and where its samples end up."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -21,7 +20,9 @@ from course_utils.show.figures import (
     literal,
     new_figure,
     picture,
+    titled,
 )
+from course_utils.show.plots import draw_bars, line_plot
 from course_utils.show.views import Picture
 
 _BINS = 80
@@ -131,13 +132,11 @@ def paths(title: str, chains: ArrayLike) -> Picture:
 
 def autocorrelations(title: str, curves: Mapping[str, np.ndarray]) -> Picture:
     """Each curve holds the autocorrelation at lags 0, 1, 2 and so on."""
-    figure, axes = new_figure(size=(9, 3.6))
-    axes.axhline(0, color=PALE, linewidth=1)
-    for (label, curve), dashes in zip(curves.items(), cycle(["--", "-", ":"])):
-        axes.plot(curve, dashes, label=literal(label))
-    axes.set(title=literal(title), xlabel="lag (steps)", ylabel="autocorrelation")
-    axes.legend(loc="upper right")
-    return picture(figure, f"{title}. Autocorrelation against lag for {', '.join(curves)}.")
+    return line_plot(
+        title, curves, f"{title}. Autocorrelation against lag for {', '.join(curves)}.",
+        xlabel="lag (steps)", ylabel="autocorrelation", legend={"loc": "upper right"},
+        level={"y": 0, "color": PALE, "lw": 1, "zorder": 1}, styles=("--", "-", ":"), size=(9, 3.6),
+    )  # fmt: skip
 
 
 def group_means(title: str, chains: np.ndarray) -> Picture:
@@ -149,9 +148,8 @@ def group_means(title: str, chains: np.ndarray) -> Picture:
             axes.annotate(f" μ{group}", (len(means), means[-1]), va="center")
         axes.set(title=f"chain {number}", xlabel="step", xlim=(0, 1.25 * len(chain)))
     panels[0, 0].set_ylabel("group mean")
-    figure.suptitle(literal(title))
     ends = "; ".join(", ".join(f"{mean:.0f}" for mean in chain[-1]) for chain in chains)
-    return picture(figure, f"{title}. Trace plots of the means, which end at {ends}.")
+    return titled(figure, title, f"Trace plots of the means, which end at {ends}.")
 
 
 def fits(title: str, marks: ArrayLike, points: np.ndarray, densities: ArrayLike) -> Picture:
@@ -169,11 +167,9 @@ def fits(title: str, marks: ArrayLike, points: np.ndarray, densities: ArrayLike)
 def _draw_shares(
     axes: Axes, names: Sequence[str], target: ArrayLike, runs: Mapping[str, ArrayLike]
 ) -> None:
-    places, width = np.arange(len(names)), 0.7 / len(runs)
-    for k, (label, heights) in enumerate(runs.items()):
-        axes.bar(places - 0.35 + k * width, heights, width, align="edge", label=literal(label))
+    draw_bars(axes, names, runs, width=0.7)
+    places = np.arange(len(names))
     axes.hlines(target, places - 0.42, places + 0.42, color=INK, label="target")
-    axes.set_xticks(places, [literal(name) for name in names])
     axes.set(xlabel="island", ylabel="share")
     axes.legend(loc="upper left", ncols=3)
 

@@ -16,23 +16,23 @@ from course_utils.formats.books import parse_book
 from course_utils.metropolis import Trace
 from course_utils.show.controls import Panel, choice, ladder, row, slider, switch
 from course_utils.show.desk import Desk, FileBox
+from course_utils.show.fields import TextArea
 from course_utils.show.screen import Screen
-from course_utils.show.text_area import TextArea
 from course_utils.show.views import Markup, View, beside, message, scrolling, stack
 
-FRAMES, ATTACK_STEPS, ATTACK_RUNS = 40, 4000, 5
-LENGTHS = (32, 64, 128, 256, 400)
-MOST_CHARACTERS = 100_000
+_FRAMES, ATTACK_STEPS, _ATTACK_RUNS = 40, 4000, 5
+_LENGTHS = (32, 64, 128, 256, 400)
+_MOST_CHARACTERS = 100_000
 HOUND = "The Hound of the Baskervilles"
-FETCH = "To download it, run cipher.load_book() in a new cell, then press the button again."
+_FETCH = "To download it, run cipher.load_book() in a new cell, then press the button again."
 NO_AGREEMENT = "Separate runs did not agree, so a better reading may exist. More text would help."
 
 
-class Player(widgets.VBox):
+class _Player(widgets.VBox):
     """Replays a bigram attack of `steps` steps. Early frames are closer, as more happens then."""
 
     def __init__(self, steps: int) -> None:
-        frames = sorted({round(steps * (i / FRAMES) ** 2) for i in range(FRAMES + 1)})
+        frames = sorted({round(steps * (i / _FRAMES) ** 2) for i in range(_FRAMES + 1)})
         self.step, self.screen = ladder("step", frames, 0), Screen()
         self.play = widgets.Play(max=len(frames) - 1, interval=400)
         self._run: tuple[str, Trace[str], str] | None = None
@@ -57,7 +57,7 @@ class Player(widgets.VBox):
 
 def player(secret: str, trace: Trace[str], truth: str) -> Panel:
     """Play a run from its start. The saved picture is of its end."""
-    deck = Player(len(trace.states))
+    deck = _Player(len(trace.states))
     deck.load(secret, trace, truth)
     return Panel(deck, still=attack_step(secret, trace, len(trace.states), truth))
 
@@ -69,13 +69,13 @@ class Library(Desk):
         super().__init__()
         self._mystery, self._try = mystery, 0
         self.book = choice("Book", [mystery.splitlines()[0], HOUND])
-        self.length = choice("Characters", LENGTHS, LENGTHS[-1])
+        self.length = choice("Characters", _LENGTHS, _LENGTHS[-1])
         self.spaces = switch("Keep the spaces", True)
         self.place = slider("Start (% of the way in)", 0, 100, 50)
         self.phrase = self.line("or at", self.crack, placeholder="words to find", width=260)
         self.go = self.button("Encipher and crack", self.crack)
         self.again = self.button("Another try", lambda: self.crack(self._try + 1))
-        self.player = Player(ATTACK_STEPS)
+        self.player = _Player(ATTACK_STEPS)
         self.screen.attach(self.player)
         what, where = (self.book, self.length, self.spaces), (self.place, self.phrase)
         self.outdated_by("Press “Encipher and crack”.", *what, *where)
@@ -99,7 +99,7 @@ class Library(Desk):
         }
         return _texts(
             texts,
-            f"Try {number}: the highest-scoring of {ATTACK_RUNS} bigram attacks plays below. "
+            f"Try {number}: the highest-scoring of {_ATTACK_RUNS} bigram attacks plays below. "
             f"Its best key had {wrong:.0%} of the letters wrong.",
         )
 
@@ -107,7 +107,7 @@ class Library(Desk):
         try:
             return cipher.load_book(download=False) if self.book.value == HOUND else self._mystery
         except cipher.BookUnavailable as error:
-            raise InputError(f"{error}\n{FETCH}") from None
+            raise InputError(f"{error}\n{_FETCH}") from None
 
 
 def library(mystery: str) -> Panel:
@@ -137,7 +137,7 @@ def passage(book: str, length: int, fraction: float, phrase: str, spaces: bool) 
 def best_attack(secret: str, seed: int) -> Trace[str]:
     """The highest-scoring of several runs. One alone is often stuck, however long the text."""
     rng = np.random.default_rng(seed)
-    runs = [cipher.bigram_attack(secret, ATTACK_STEPS, rng) for _ in range(ATTACK_RUNS)]
+    runs = [cipher.bigram_attack(secret, ATTACK_STEPS, rng) for _ in range(_ATTACK_RUNS)]
     return max(runs, key=lambda run: round(run.log_targets.max(), 6))
 
 
@@ -147,7 +147,7 @@ def _solved(truth: str, spaces: bool) -> tuple[str, str]:
     return secret, cipher.solve(secret, spaces=spaces).plaintext
 
 
-class Consultation(Desk):
+class _Consultation(Desk):
     """Solves one message, with the reader's guesses pinned."""
 
     def __init__(self, secret: str, truth: str, guesses: str) -> None:
@@ -167,7 +167,7 @@ class Consultation(Desk):
 
 def consultation(secret: str, truth: str, guesses: str) -> Panel:
     """The reader guesses at numbered words, as in "8=elsie, 9=n???r"; the solver does the rest."""
-    desk = Consultation(secret, truth, guesses)
+    desk = _Consultation(secret, truth, guesses)
     return Panel(desk, still=desk.attempt(desk.solve))
 
 
@@ -195,8 +195,8 @@ class Inbox(Desk):
     def __init__(self, text: str) -> None:
         super().__init__()
         self.text = TextArea(
-            f"Cryptogram (up to {MOST_CHARACTERS:,} characters)", lambda: self.attempt(self.crack),
-            text, rows=3, most_characters=MOST_CHARACTERS,
+            f"Cryptogram (up to {_MOST_CHARACTERS:,} characters)", lambda: self.attempt(self.crack),
+            text, rows=3, most_characters=_MOST_CHARACTERS,
         )  # fmt: skip
         self.go = self.button("Crack it", self.crack)
         self.file = FileBox(
@@ -205,7 +205,7 @@ class Inbox(Desk):
             label="Upload a text file",
             suffixes=[".txt"],
             example="secret.txt",
-            most_bytes=MOST_CHARACTERS,
+            most_bytes=_MOST_CHARACTERS,
         )
         self.outdated_by("Press “Crack it”.", self.text)
         self.children = [self.text, row(self.go, self.file), self.screen]

@@ -24,7 +24,9 @@ from course_utils.show.figures import (
     literal,
     new_figure,
     picture,
+    titled,
 )
+from course_utils.show.plots import draw_bars, tick_at
 from course_utils.show.views import Picture
 
 _SHOWN, _LINE = 400, 40  # characters of a reading, in all and on one line
@@ -44,11 +46,9 @@ def frequencies(title: str, counts: np.ndarray, text: str) -> Picture:
     order = np.argsort(-english)
     seen = Counter(text)
     own = np.array([seen[LETTERS[i]] for i in order])
-    places = np.arange(len(LETTERS))
+    shares = {"War and Peace": english[order], f"these {own.sum()} letters": own / own.sum()}
     figure, axes = new_figure(size=(9, 3.4))
-    axes.bar(places - 0.2, 100 * english[order], 0.4, label="War and Peace")
-    axes.bar(places + 0.2, 100 * own / own.sum(), 0.4, label=f"these {own.sum()} letters")
-    axes.set_xticks(places, [LETTERS[i] for i in order])
+    draw_bars(axes, (LETTERS[i] for i in order), 100 * pd.DataFrame(shares))
     axes.set(title=literal(title), xlabel="letter", ylabel="share (%)", xlim=(-0.7, 25.7))
     axes.legend()
     top = [LETTERS[i] for i in order[:4]]
@@ -126,7 +126,7 @@ def accuracy(title: str, table: pd.DataFrame) -> Picture:
             listed = ", ".join(f"{wrong:.1f}% at {length}" for wrong, length in points)
             summary.append(f"{method}, {name}: {listed}")
         axes.set_xscale("log")
-        axes.set_xticks(lengths, lengths)
+        tick_at(axes, lengths)
         axes.set(title=name, xlabel="characters in the message")
     panels[0].set_yscale("symlog", linthresh=0.1, linscale=0.4)
     panels[0].set_yticks([0, 0.1, 1, 10, 100], ["0", "0.1", "1", "10", "100"])
@@ -135,8 +135,7 @@ def accuracy(title: str, table: pd.DataFrame) -> Picture:
         axes.minorticks_off()
         axes.grid(axis="y", color=PALE)
     figure.legend(handles=panels[0].lines, loc="outside lower center")
-    figure.suptitle(literal(title))
-    return picture(figure, f"{title}. Wrong letters against length. {'; '.join(summary)}.")
+    return titled(figure, title, f"Wrong letters against length. {'; '.join(summary)}.")
 
 
 def verdict(secret: str, solution: Solution, truth: str, pinned: Collection[str] = ()) -> Picture:

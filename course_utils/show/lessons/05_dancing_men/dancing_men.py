@@ -17,7 +17,7 @@ from course_utils.show.controls import Panel, explore, switch
 from course_utils.show.figures import BLUE, INK, RED, literal, new_figure, picture, xy
 from course_utils.show.views import Picture, View
 
-MOST_TYPED = 120
+_MOST_TYPED = 120
 _COLOURS = 24
 WIDTH = 2.7  # of one dancer's floor; he is about 3 tall
 
@@ -36,7 +36,9 @@ _HIP, _SHOULDER, _NECK, _HEAD = -0.3j, 0.55j, 0.78j, 1.06j
 _CIRCLE = 0.28 * np.exp(2j * np.pi * np.linspace(0, 1, 17))
 
 
-class Pose(NamedTuple):
+class _Pose(NamedTuple):
+    """How one letter's dancer holds each limb, and how far he leans."""
+
     left_arm: str
     right_arm: str
     left_leg: str
@@ -44,37 +46,39 @@ class Pose(NamedTuple):
     lean: int = 0  # degrees anticlockwise; 180 is a headstand
 
 
-POSES = {
-    "a": Pose("up", "up", "squat", "squat"),
-    "b": Pose("hip", "out", "kick", "stand", -8),
-    "c": Pose("out", "out", "stand", "stand", 180),
-    "d": Pose("up", "hip", "stand", "kick", 10),
-    "e": Pose("up", "up", "stand", "stand"),
-    "f": Pose("hip", "hip", "kick", "kick"),
-    "g": Pose("up", "up", "squat", "squat", 180),
-    "h": Pose("out", "up", "squat", "stand", -8),
-    "i": Pose("hip", "hip", "stand", "kick", 10),
-    "j": Pose("up", "out", "kick", "squat", -10),
-    "k": Pose("hip", "up", "squat", "kick", 10),
-    "l": Pose("out", "out", "kick", "stand", -10),
-    "m": Pose("up", "up", "kick", "kick"),
-    "n": Pose("hip", "up", "stand", "squat", 6),
-    "o": Pose("out", "out", "squat", "squat"),
-    "p": Pose("up", "up", "kick", "stand", 172),
-    "q": Pose("out", "hip", "kick", "squat", -10),
-    "r": Pose("up", "out", "stand", "squat", 8),
-    "s": Pose("hip", "up", "kick", "stand", -12),
-    "t": Pose("hip", "hip", "squat", "squat"),
-    "u": Pose("out", "up", "stand", "kick", 12),
-    "v": Pose("up", "up", "kick", "kick", 180),
-    "w": Pose("up", "hip", "squat", "stand", -6),
-    "x": Pose("out", "out", "kick", "kick"),
-    "y": Pose("out", "out", "stand", "squat", 188),
-    "z": Pose("out", "hip", "stand", "stand", -8),
+_POSES = {
+    "a": _Pose("up", "up", "squat", "squat"),
+    "b": _Pose("hip", "out", "kick", "stand", -8),
+    "c": _Pose("out", "out", "stand", "stand", 180),
+    "d": _Pose("up", "hip", "stand", "kick", 10),
+    "e": _Pose("up", "up", "stand", "stand"),
+    "f": _Pose("hip", "hip", "kick", "kick"),
+    "g": _Pose("up", "up", "squat", "squat", 180),
+    "h": _Pose("out", "up", "squat", "stand", -8),
+    "i": _Pose("hip", "hip", "stand", "kick", 10),
+    "j": _Pose("up", "out", "kick", "squat", -10),
+    "k": _Pose("hip", "up", "squat", "kick", 10),
+    "l": _Pose("out", "out", "kick", "stand", -10),
+    "m": _Pose("up", "up", "kick", "kick"),
+    "n": _Pose("hip", "up", "stand", "squat", 6),
+    "o": _Pose("out", "out", "squat", "squat"),
+    "p": _Pose("up", "up", "kick", "stand", 172),
+    "q": _Pose("out", "hip", "kick", "squat", -10),
+    "r": _Pose("up", "out", "stand", "squat", 8),
+    "s": _Pose("hip", "up", "kick", "stand", -12),
+    "t": _Pose("hip", "hip", "squat", "squat"),
+    "u": _Pose("out", "up", "stand", "kick", 12),
+    "v": _Pose("up", "up", "kick", "kick", 180),
+    "w": _Pose("up", "hip", "squat", "stand", -6),
+    "x": _Pose("out", "out", "kick", "kick"),
+    "y": _Pose("out", "out", "stand", "squat", 188),
+    "z": _Pose("out", "hip", "stand", "stand", -8),
 }
 
 
 class Dancer(NamedTuple):
+    """A letter at its place on the stage. A flag marks the end of a word."""
+
     letter: str
     flag: bool
     x: float
@@ -83,7 +87,7 @@ class Dancer(NamedTuple):
 
 def strokes(letter: str) -> list[np.ndarray]:
     """The pen strokes of one figure, as complex points. The first two are the arms."""
-    pose = POSES[letter]
+    pose = _POSES[letter]
     left_arm, right_arm = (np.array([0, *_ARMS[name]]) for name in pose[:2])
     left_leg, right_leg = (np.array([0, *_LEGS[name]]) for name in pose[2:4])
     upright = [
@@ -157,6 +161,7 @@ def dance(title: str, *lines: str, letters: bool = False, columns: int | None = 
 
 
 def alphabet() -> Picture:
+    """The key to the cipher: every dancer above his letter."""
     return dance("Twenty-six dancers, one for each letter", LETTERS, letters=True, columns=13)
 
 
@@ -165,8 +170,8 @@ def typewriter(text: str) -> Panel:
 
     def draw(text: str, letters: bool) -> View:
         simple = simplify(text)
-        if not 0 < len(simple) <= MOST_TYPED:
-            raise InputError(f"Type from 1 to {MOST_TYPED} characters, with letters from a to z.")
+        if not 0 < len(simple) <= _MOST_TYPED:
+            raise InputError(f"Type from 1 to {_MOST_TYPED} characters, with letters from a to z.")
         return dance("Your message, danced", simple, letters=letters, columns=24)
 
     box = widgets.Text(text, description="Message", layout={"width": "500px", "max_width": "95%"})

@@ -15,9 +15,10 @@ from course_utils._support.html import as_text
 from course_utils._support.numerics import divide, first_best, settled
 from course_utils.networks import Network, enumerate_joint
 from course_utils.show import graphs
-from course_utils.show.controls import Drawing, Panel, Screen, choice, row
+from course_utils.show.controls import Drawing, Panel, choice, row
 from course_utils.show.figures import BLUE, ORANGE
 from course_utils.show.graph_layout import Positions
+from course_utils.show.screen import Screen
 from course_utils.show.views import Markup, Picture, View, data_uri, stack
 
 _PLAIN_GAP = 0.001  # the first states that show this much will do
@@ -26,7 +27,7 @@ _PLAIN_GAP = 0.001  # the first states that show this much will do
 Blockers = Callable[[Any, list[str], Collection[str]], list[str]]
 
 
-class NodeBoard(Drawing):
+class _NodeBoard(Drawing):
     """A picture of a graph whose nodes are buttons. `value` lists those that are pressed."""
 
     _esm = Path(__file__).with_suffix(".js")
@@ -37,6 +38,7 @@ class NodeBoard(Drawing):
     boxes = traitlets.Dict().tag(sync=True)
 
     def extremes(self) -> list[dict[str, Any]]:
+        """No node observed, each one alone, and all of them."""
         names = list(self.boxes)
         return [{"value": pressed} for pressed in ([], *([name] for name in names), names)]
 
@@ -46,7 +48,7 @@ def explorer(
 ) -> Panel:
     """Two variables to choose, the graph to click on, and a verdict on each path between them."""
     ends = [choice("from", network.variables, first), choice("to", network.variables, second)]
-    board, screen = NodeBoard(), Screen()
+    board, screen = _NodeBoard(), Screen()
     still: list[View] = []
 
     def draw() -> View:

@@ -12,10 +12,11 @@ from course_utils.networks import triangulate
 from course_utils.networks.fill_in import Step
 from course_utils.networks.optimal_order import optimal_triangulation
 from course_utils.networks.triangulation import RULES
-from course_utils.show import figures
-from course_utils.show.controls import Panel, Screen, button, row
-from course_utils.show.figures import BLUE, GREEN, GREY, literal
+from course_utils.show.controls import Panel, button, row
+from course_utils.show.figures import BLUE, GREEN, GREY, literal, new_figure, picture
 from course_utils.show.graph_layout import Positions
+from course_utils.show.plots import draw_rows
+from course_utils.show.screen import Screen
 from course_utils.show.views import Picture, View
 
 
@@ -34,6 +35,7 @@ class Board:
 
     @cached_property
     def best(self) -> int:
+        """The least total size that any order reaches."""
         return optimal_triangulation(self.graph, self.sizes).total_size
 
     def play(self, moves: Sequence[str]) -> list[tuple[Step, int]]:
@@ -60,25 +62,21 @@ def position(board: Board, moves: Sequence[str]) -> Picture:
     played = board.play(moves)
     score = sum(cost for _, cost in played)
     margins = {"left": 0.0, "right": 0.97, "bottom": 0.2, "top": 0.88, "wspace": 0.55}
-    figure, (left, right) = figures.new_figure(
-        1, 2, size=(10, 4.6), margins=margins, width_ratios=[7, 4]
-    )
+    figure, (left, right) = new_figure(1, 2, size=(10, 4.6), margins=margins, width_ratios=[7, 4])
     left.set_position((0, 0.08, 0.52, 0.8))
     labels = {node: f"{node}\n{size}" for node, size in board.sizes.items()}
     draw_eliminated(left, board.graph, board.positions, [step for step, _ in played], labels=labels)
 
     scores = {"you": score, **board.rivals, "best possible": board.best}
-    bars = right.barh(list(scores), list(scores.values()), color=[BLUE, *[GREY] * 3, GREEN])
-    right.bar_label(bars, [f"{value:,}" for value in scores.values()], padding=4)
+    draw_rows(right, scores, list(scores.values()), "{:,.0f}", color=[BLUE, *[GREY] * 3, GREEN])
     right.set(xlim=(0, 1.3 * max(scores.values())), xticks=[], xlabel="total size (less is better)")
-    right.invert_yaxis()
 
     title = _headline(board, played, score)
     tally = " + ".join(f"{cost:,} for {step.variable}" for step, cost in played if cost)
     figure.suptitle(literal(title), x=0.01, ha="left")
     figure.text(0.01, 0.02, literal(tally and f"You have paid {tally}."))
     listed = ", ".join(f"{name} {value:,}" for name, value in scores.items())
-    return figures.picture(figure, f"{title.rstrip('.!')}. A graph beside its scores: {listed}.")
+    return picture(figure, f"{title.rstrip('.!')}. A graph beside its scores: {listed}.")
 
 
 def game(board: Board) -> Panel:

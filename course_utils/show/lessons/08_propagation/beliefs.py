@@ -1,14 +1,13 @@
 """What evidence does to a network: posteriors, explanations, and estimates of them."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from course_utils.networks import ImpossibleEvidence, JunctionTree
 from course_utils.networks.evidence import Evidence
-from course_utils.show.figures import BLUE, GREY, INK, ORANGE, literal, new_figure, picture
+from course_utils.show.figures import BLUE, GREY, INK, ORANGE, literal, new_figure, picture, titled
+from course_utils.show.plots import draw_rows
 from course_utils.show.views import Picture, View, refusal
 
 
@@ -23,7 +22,13 @@ def diagnosis(tree: JunctionTree, findings: Evidence) -> View:
     before, after = ([b.marginal(n)["yes"] for n in names] for b in (tree.propagate(), beliefs))
     margins = {"left": 0.11, "right": 0.91, "top": 0.9, "bottom": 0.14}
     figure, axes = new_figure(size=(9, 4.2), margins=margins)
-    _bars(axes, names, before, after, [GREY if name in evidence else BLUE for name in names])
+    rows = np.arange(len(names))
+    axes.barh(rows, after, height=0.64, color=[GREY if n in evidence else BLUE for n in names])
+    axes.vlines(before, rows - 0.42, rows + 0.42, color=INK, linewidth=2.5, clip_on=False)
+    for row, value in enumerate(after):
+        axes.text(1.02, row, f"{value:.3f}", va="center")
+    axes.set_yticks(rows, map(literal, names))
+    axes.set(xlim=(0, 1), ylim=(len(names) - 0.4, -0.6))
     title = f"These findings have p(e) = {np.exp(beliefs.log_evidence):.3g}"
     axes.set(title=title, xlabel="probability of yes (black mark: before any finding)")
     listed = ", ".join(f"{name} {p:.3f}" for name, p in zip(names, after, strict=True))
@@ -35,14 +40,11 @@ def explanations(title: str, chances: Mapping[str, float]) -> Picture:
     figure, axes = new_figure(size=(9, 4))
     values = list(chances.values())
     colours = [ORANGE if value == max(values) else BLUE for value in values]
-    bars = axes.barh([literal(label) for label in chances], values, color=colours)
-    axes.bar_label(bars, fmt="%.3f", padding=4)
-    axes.invert_yaxis()
+    draw_rows(axes, chances, values, "%.3f", color=colours)
     axes.margins(x=0.12)
     axes.set(xlabel="probability given the evidence", ylabel="unknowns that are yes")
-    figure.suptitle(literal(title))
     listed = "; ".join(f"{label}: {value:.3f}" for label, value in chances.items())
-    return picture(figure, f"{title}. {listed}.")
+    return titled(figure, title, f"{listed}.")
 
 
 def estimates(title: str, runs: Mapping[str, np.ndarray], exact: float, label: str) -> Picture:
@@ -55,29 +57,7 @@ def estimates(title: str, runs: Mapping[str, np.ndarray], exact: float, label: s
         axes.set(title=literal(name), xlabel="step", ylim=(-0.03, 1))
     panels[0, 0].set(ylabel=literal(label))
     panels[0, -1].legend(loc="upper right")
-    figure.suptitle(literal(title))
     ends = "; ".join(
         f"{name}: {', '.join(f'{end:.2f}' for end in rows[:, -1])}" for name, rows in runs.items()
     )
-    return picture(figure, f"{title}. The exact answer is {exact:.3f}. Chains end at: {ends}.")
-
-
-def _bars(
-    axes: Axes,
-    labels: Sequence[Any],
-    before: Sequence[float],
-    after: Sequence[float],
-    colours: str | Sequence[str],
-) -> None:
-    rows = np.arange(len(labels))
-    axes.barh(rows, after, height=0.64, color=colours)
-    axes.vlines(before, rows - 0.42, rows + 0.42, color=INK, linewidth=2.5, clip_on=False)
-    for row, value in enumerate(after):
-        axes.text(1.02, row, f"{value:.3f}", va="center")
-    axes.set_yticks(rows, [literal(_clip(label)) for label in labels])
-    axes.set(xlim=(0, 1), ylim=(len(labels) - 0.4, -0.6))
-
-
-def _clip(label: Any) -> str:
-    text = str(label)
-    return text if len(text) <= 22 else f"{text[:10]}…{text[-11:]}"
+    return titled(figure, title, f"The exact answer is {exact:.3f}. Chains end at: {ends}.")

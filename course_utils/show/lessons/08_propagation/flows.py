@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.colors import ListedColormap
 
 from course_utils.networks import Flow, JunctionTree, Potentials
-from course_utils.show.figures import BLUE, GREEN, ORANGE, PALE, literal, new_figure, picture
+from course_utils.show.figures import BLUE, GREEN, ORANGE, PALE, literal, new_figure, titled
 from course_utils.show.tables import tables
 from course_utils.show.trees import junction_tree
 from course_utils.show.views import Markup, Picture, compact, stack
@@ -15,6 +15,7 @@ _SIZE = (9.5, 3.6)
 
 
 def name(clique: Sequence[str]) -> str:
+    """A clique as its variables in brackets."""
     return f"({', '.join(clique)})"
 
 
@@ -86,6 +87,5 @@ def progress(title: str, right: Mapping[Sequence[str], Sequence[bool]]) -> Pictu
     axes.set_yticks(range(rows), [literal(name(clique)) for clique in right])
     axes.set(xticks=range(columns), ylim=(rows - 0.5, -0.5), ylabel="clique")
     axes.set_xlabel(f"flows passed (collect ends at {columns // 2})")
-    figure.suptitle(literal(title))
     counts = ", ".join(map(str, grid.sum(axis=0)))
-    return picture(figure, f"{title}. The number of cliques that are right, by flow: {counts}.")
+    return titled(figure, title, f"The number of cliques that are right, by flow: {counts}.")

@@ -5,11 +5,10 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
-from matplotlib.axes import Axes
 
 from course_utils import hmm
 from course_utils.show import graphs
-from course_utils.show.figures import BLUE, GREY, INK, ORANGE, PALE, new_figure, picture
+from course_utils.show.figures import BLUE, GREY, INK, ORANGE, PALE, literal, new_figure, picture
 from course_utils.show.trellis import trellis
 from course_utils.show.views import Markup, Picture, message, stack
 
@@ -17,6 +16,7 @@ _TIMELINE = {"left": 0.1, "right": 0.98, "top": 0.9, "bottom": 0.24}
 
 
 def structure(length: int) -> Picture:
+    """An HMM's graph over `length` steps, with the observations shaded."""
     graph = nx.path_graph([f"H{i}" for i in range(1, length + 1)], nx.DiGraph)
     graph.add_edges_from((f"H{i}", f"O{i}") for i in range(1, length + 1))
     positions = {node: (1.5 * int(node[1:]), float(node[0] == "H")) for node in graph}
@@ -61,7 +61,8 @@ def casino(model: hmm.HMM, dice: np.ndarray, rolls: np.ndarray, seen: int | None
     beliefs = {"filtering": result.filtered[:, 1], "smoothing": result.posterior[:, 1]}
     count, loaded = len(result.posterior), dice == model.states[1]
     figure, axes = new_figure(size=(10, 4.2), margins=_TIMELINE)
-    _shade(axes, loaded)
+    edges = np.arange(len(loaded) + 1) + 0.5
+    axes.stairs(loaded, edges, fill=True, color=PALE, label="truly loaded")
     for (name, belief), colour, width in zip(
         beliefs.items(), (ORANGE, BLUE), (1.6, 3), strict=True
     ):
@@ -89,14 +90,9 @@ def underflow(
     floor = np.log10(np.finfo(float).smallest_subnormal)
     axes.axhline(floor, color=GREY, linewidth=1.2)
     axes.text(len(steps), floor + 10, "the smallest positive float", ha="right", color=GREY)
-    axes.set(title=title, xlabel="step", ylabel=f"log₁₀ {quantity}")
+    axes.set(title=literal(title), xlabel="step", ylabel=f"log₁₀ {quantity}")
     axes.legend(loc=(0.73, 0.7))
     return picture(figure, f"{title}. It reaches zero after about {round(alive.sum(), -1)} steps.")
-
-
-def _shade(axes: Axes, loaded: np.ndarray) -> None:
-    edges = np.arange(len(loaded) + 1) + 0.5
-    axes.stairs(loaded, edges, fill=True, color=PALE, label="truly loaded")
 
 
 def _products(values: np.ndarray, chances: np.ndarray) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import groupby
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,6 +11,7 @@ from course_utils.music import keys
 from course_utils.music.chorales import Chorale, read_chorale
 from course_utils.show import figures, scores
 from course_utils.show.figures import INK, PALE, new_figure, picture
+from course_utils.show.plots import stretches
 from course_utils.show.views import Markup, Picture
 
 Keys = Sequence[int] | np.ndarray
@@ -41,8 +41,10 @@ def keyed_score(chorale: Chorale, path: Keys) -> Markup:
     for voice, melody in enumerate(chorale.voices):
         onsets = np.cumsum([0, *melody.durations[:-1]])
         colours |= {(voice, note): palette[path[int(beat)]] for note, beat in enumerate(onsets)}
-    labels = {(3, int(numbers[beat, 3])): keys.KEYS[key] for key, beat, _ in _runs(path)}
-    changes = ", ".join(f"{keys.KEYS[key]} from beat {beat + 1}" for key, beat, _ in _runs(path))
+    labels = {(3, int(numbers[beat, 3])): keys.KEYS[key] for key, beat, _ in stretches(path)}
+    changes = ", ".join(
+        f"{keys.KEYS[key]} from beat {beat + 1}" for key, beat, _ in stretches(path)
+    )
     alt = f"Bach's chorale {chorale.name} in four parts: {changes}."
     return scores.play(*chorale.voices, alt=alt, tempo=100, colours=colours, labels=labels)
 
@@ -71,7 +73,7 @@ def comparison(name: str, stay: float) -> Picture:
     axes.text(1, -1, "the smoothed chance of each key: black is certain", size=12, va="center")
     axes.set(xlim=(0.5, len(path) + 0.5), ylim=(12.1, -1.6), yticks=[], xlabel="beat")
     axes.set_title(title, size=13)
-    found = ", ".join(keys.KEYS[key] for key, _, _ in _runs(path))
+    found = ", ".join(keys.KEYS[key] for key, _, _ in stretches(path))
     return picture(figure, f"{title}. The best path goes through {found}.")
 
 
@@ -86,23 +88,16 @@ def _name_row(axes: Axes, height: float, name: str) -> None:
 
 
 def _ribbon(axes: Axes, height: float, path: Keys, palette: Mapping[int, str]) -> None:
-    runs = _runs(path)
+    runs = stretches(path)
     axes.broken_barh(
         [(beat + 0.5, length) for _, beat, length in runs], (height - 0.85, 1.7),
         facecolors=[palette.get(key, PALE) for key, _, _ in runs], edgecolor="white", alpha=0.5,
     )  # fmt: skip
     for key, beat, length in runs:
-        short = keys.NOTES[key % 12] + "m" * (key >= 12)
+        short = keys.NOTES[key % 12] + ("m" if key >= 12 else "")
         if length > max(1, 0.015 * len(short) * len(path)):
             middle = beat + 0.5 + length / 2
             axes.text(middle, height, short, ha="center", va="center", color=INK, size=12)
-
-
-def _runs(path: Keys) -> list[tuple[int, int, int]]:
-    """Each stretch in one key, as (key, first beat, length)."""
-    stretches = [(int(key), len(list(beats))) for key, beats in groupby(path)]
-    firsts = np.cumsum([0] + [length for _, length in stretches]).tolist()
-    return [(key, first, length) for (key, length), first in zip(stretches, firsts, strict=False)]
 
 
 def _palette(path: Keys) -> dict[int, str]:

@@ -14,7 +14,7 @@ from course_utils.networks import Factor, JunctionTree
 from course_utils.sequence_models import hmm_tree
 from course_utils.sequence_models.equivalence import SWEEPS, Comparison, Match, compare
 from course_utils.show.controls import Panel, choice
-from course_utils.show.figures import BLUE, GREEN, INK, ORANGE, PALE, new_figure, picture
+from course_utils.show.figures import BLUE, GREEN, INK, ORANGE, PALE, new_figure, picture, titled
 from course_utils.show.graphs import label
 from course_utils.show.steppers import stepper
 from course_utils.show.tables import tables
@@ -59,7 +59,7 @@ def flow_view(model: HMM, observations: Sequence[Any], sweep: str, step: int) ->
     """`flow_picture`, and under it both sides' numbers for that flow."""
     comparison = compare(model, observations, sweep)
     drawing = _picture(model, observations, sweep, comparison, step)
-    return stack(drawing, match_tables(comparison.matches[step - 1]))
+    return stack(drawing, _match_tables(comparison.matches[step - 1]))
 
 
 def before(model: HMM, observations: Sequence[Any], sweep: str) -> Picture:
@@ -74,7 +74,8 @@ def before(model: HMM, observations: Sequence[Any], sweep: str) -> Picture:
     return picture(figure, f"{title}.")
 
 
-def match_tables(match: Match) -> Markup:
+def _match_tables(match: Match) -> Markup:
+    """One flow's separator and update on both sides, and whether they agree."""
     flow, (separator, update) = match.flow, match.formulas
     states = flow.update.states
     numbers = {
@@ -134,8 +135,7 @@ def agreement(model: HMM, observations: Sequence[Any]) -> Picture:
         axes.locator_params(nbins=4)
     panels[0].legend(loc="upper left", handletextpad=0, borderaxespad=0)
     title = f"{agreeing} of {flows} flows along the chain agree with the trellis"
-    figure.suptitle(title)
-    return picture(figure, f"{title}. Two plots set the tree's numbers against the trellis's.")
+    return titled(figure, title, "Two plots set the tree's numbers against the trellis's.")
 
 
 def _names(tree: JunctionTree) -> dict[Any, str]:
@@ -174,10 +174,11 @@ def _picture(
     what = "update factor" if by_update else "separator"
     title = f"{_STAGES[sweep]}, flow {step}: the {what} is {formula} at step {now.step}"
     title += ", or 0" * (by_update and not now.live.all())
-    figure.suptitle(title, x=0.01, y=0.99, ha="left")
     ours = _written(columns[now.step], ", ")
     theirs = _written(comparison.trellis[formula][now.step - 1], ", ")
-    return picture(figure, f"{title}. The tree has {ours}; the trellis has {theirs}.")
+    return titled(
+        figure, title, f"The tree has {ours}; the trellis has {theirs}.", x=0.01, y=0.99, ha="left"
+    )
 
 
 def _figure(

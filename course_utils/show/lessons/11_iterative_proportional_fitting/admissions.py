@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 
 from course_utils.networks import UPIN, Factor
 from course_utils.show import graphs
-from course_utils.show.figures import INK, RED, SKY, new_figure, picture
+from course_utils.show.figures import INK, RED, SKY, literal, new_figure, picture, titled
+from course_utils.show.plots import draw_bars
 from course_utils.show.views import Picture
 
 _TRIANGLE = {"dept": (0.0, 1.5), "gender": (-1.0, 0.0), "admit": (1.0, 0.0)}
@@ -21,8 +22,7 @@ def paradox(title: str, rates: Factor, applied: Factor) -> Picture:
     left.set(title="Who got in", ylabel="share admitted", ylim=(0, 1))
     right.set(title="Who applied", ylabel="applicants")
     left.legend()
-    figure.suptitle(title)
-    return picture(figure, f"{title}. Shares admitted: {_describe(rates)}.")
+    return titled(figure, title, f"Shares admitted: {_describe(rates)}.")
 
 
 def model_fit(title: str, model: UPIN, observed: Factor, fitted: Factor) -> Picture:
@@ -31,11 +31,10 @@ def model_fit(title: str, model: UPIN, observed: Factor, fitted: Factor) -> Pict
     figure, (left, right) = new_figure(1, 2, size=(10, 4.2), margins=frame, width_ratios=[1, 2])
     graphs.draw_graph(left, model, _TRIANGLE)
     places = _bars(right, fitted, ", fitted")
-    right.plot(places.ravel(), observed.values.ravel(), "D", color=INK, mec="w", label="observed")
+    right.plot(places, observed.values.ravel(), "D", color=INK, mec="w", label="observed")
     right.set(ylabel="share admitted", ylim=(0, 1))
     right.legend()
-    figure.suptitle(title, x=0.02, ha="left")
-    return picture(figure, f"{title}. Fitted shares admitted: {_describe(fitted)}.")
+    return titled(figure, title, f"Fitted shares admitted: {_describe(fitted)}.", x=0.02, ha="left")
 
 
 def luck(
@@ -48,21 +47,18 @@ def luck(
     grid = np.linspace(0, edges[-1], 200)
     axes.plot(grid, density(grid), color=INK, label="chi-squared curve")
     axes.axvline(observed, ymax=0.55, color=RED, label="the real table")
-    axes.set(title=title, xlabel="$G^2$", ylabel="density", xlim=(0, edges[-1]))
+    axes.set(title=literal(title), xlabel="$G^2$", ylabel="density", xlim=(0, edges[-1]))
     axes.legend()
     mean = np.mean(simulated)
     return picture(figure, f"{title}. They average {mean:.1f}; the real one has {observed:.1f}.")
 
 
-def _bars(axes: Axes, table: Factor, suffix: str = "") -> np.ndarray:
+def _bars(axes: Axes, table: Factor, suffix: str = "") -> list[float]:
     """Returns the middle of each bar."""
-    departments = table.states["dept"]
-    places = np.arange(len(departments)) + np.array([[-0.2], [0.2]])
-    for gender, xs, heights in zip(table.states["gender"], places, table.values, strict=True):
-        axes.bar(xs, heights, 0.38, label=gender + suffix)
-    axes.set_xticks(range(len(departments)), departments)
+    rows = zip(table.states["gender"], table.values, strict=True)
+    groups = draw_bars(axes, table.states["dept"], {gender + suffix: row for gender, row in rows})
     axes.set_xlabel("department")
-    return places
+    return [bar.get_center()[0] for bars in groups for bar in bars]
 
 
 def _describe(rates: Factor) -> str:

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from course_utils.networks import Factor
 from course_utils.show.figures import (
-    BLUE,
     COLOURS,
     GREEN,
     GREY,
@@ -18,7 +17,9 @@ from course_utils.show.figures import (
     literal,
     new_figure,
     picture,
+    titled,
 )
+from course_utils.show.plots import draw_bars, draw_lines, line_plot
 from course_utils.show.views import Picture
 
 FLOOR = 1e-10  # below this a gap is rounding error, and 0 has no place on a log scale
@@ -49,20 +50,20 @@ def margins(table: Factor, targets: Sequence[Factor], title: str) -> Picture:
     axes.xaxis.label.set_x(columns / 2 / (columns + 1))  # over the entries, not the totals
     axes.yaxis.label.set_y(1 - rows / 2 / (rows + 1))
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
-    figure.suptitle(literal(title), x=0.02, ha="left")
-    return picture(figure, f"{title}. The entries are {_listed(table.values.ravel())}.")
+    return titled(
+        figure, title, f"The entries are {_listed(table.values.ravel())}.", x=0.02, ha="left"
+    )
 
 
 def near_misses(title: str, guesses: pd.DataFrame, wanted: ArrayLike) -> Picture:
     """A group of bars for each pair, with a bar for each column, and a line at its target."""
     figure, axes = new_figure(size=(9, 4.2))
-    places, width = np.arange(len(guesses)), 0.7 / guesses.shape[1]
-    for i, name in enumerate(guesses):
-        bars = axes.bar(places - 0.35 + (i + 0.5) * width, guesses[name], width, label=name)
+    for i, bars in enumerate(draw_bars(axes, guesses.index, guesses, width=0.7)):
         axes.bar_label(bars, fmt="%.2f", label_type="center", color="white" if i == 0 else INK)
+    places = np.arange(len(guesses))
     axes.hlines(wanted, places - 0.42, places + 0.42, color=INK, label="the minutes")
-    axes.set_xticks(places, guesses.index)
-    axes.set(title=title, xlabel="neighbours", ylabel="chance of voting alike", ylim=(0, 1.08))
+    axes.set(title=literal(title), xlabel="neighbours", ylabel="chance of voting alike")
+    axes.set_ylim(0, 1.08)
     axes.legend(loc="upper right", ncols=3)
     found = "; ".join(f"{name}: {_listed(guesses[name])}" for name in guesses)
     return picture(figure, f"{title}. Wanted: {_listed(wanted)}; {found}.")
@@ -71,9 +72,9 @@ def near_misses(title: str, guesses: pd.DataFrame, wanted: ArrayLike) -> Picture
 def gaps(title: str, errors: Mapping[str, np.ndarray]) -> Picture:
     """The error after each sweep, for several runs."""
     figure, axes = new_figure(size=(8, 4))
-    for name, run in errors.items():
-        axes.semilogy(np.maximum(run, FLOOR), marker="o", label=name)
-    axes.set(title=title, xlabel="sweep", ylabel="widest gap from a target", ylim=(FLOOR / 3, 1))
+    draw_lines(axes, {name: np.maximum(run, FLOOR) for name, run in errors.items()}, ["o-"])
+    axes.set(title=literal(title), xlabel="sweep", ylabel="widest gap from a target")
+    axes.set(yscale="log", ylim=(FLOOR / 3, 1))
     axes.set_yticks([1e-9, 1e-6, 1e-3, 1], ["1e-9", "1e-6", "0.001", "1"])
     axes.minorticks_off()
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
@@ -87,9 +88,10 @@ def tug_of_war(title: str, chances: pd.DataFrame, wanted: ArrayLike) -> Picture:
     frame = {"left": 0.08, "right": 0.98, "bottom": 0.14, "top": 0.89}
     figure, axes = new_figure(size=(9, 4), margins=frame)
     for name, target, colour in zip(chances, np.asarray(wanted), COLOURS, strict=False):
-        axes.plot(chances[name].to_numpy(), color=colour, marker=".", label=name)
+        axes.plot(chances[name].to_numpy(), color=colour, marker=".", label=literal(name))
         axes.axhline(target, color=colour, ls="--", lw=1.2)
-    axes.set(title=title, xlabel="step (dashed lines are targets)", ylabel="chance of voting alike")
+    axes.set(title=literal(title), xlabel="step (dashed lines are targets)")
+    axes.set_ylabel("chance of voting alike")
     axes.set(xticks=range(0, len(chances), 6), yticks=np.arange(6) / 5, ylim=(-0.03, 1.18))
     axes.legend(loc="upper left", ncols=3, borderaxespad=0)
     return picture(figure, f"{title}. The last step shown has {_listed(chances.iloc[-1])}.")
@@ -97,14 +99,13 @@ def tug_of_war(title: str, chances: pd.DataFrame, wanted: ArrayLike) -> Picture:
 
 def round_the_table(title: str, chances: Mapping[str, Sequence[float]]) -> Picture:
     """Each seat's chance of a yes, given that the first votes yes."""
-    figure, axes = new_figure(size=(9, 4))
-    axes.axhline(0.5, color=GREY, lw=1, ls=":")
-    for (name, run), colour in zip(chances.items(), (BLUE, RED), strict=False):
-        axes.plot(range(1, len(run) + 1), run, marker=".", color=colour, label=name)
-    axes.set(title=title, xlabel="seat", ylabel="p(yes | seat 1 votes yes)", ylim=(0, 1.03))
-    axes.legend(loc="lower left")
     ends = "; ".join(f"{name}: {run[-1]:.2f}" for name, run in chances.items())
-    return picture(figure, f"{title}. At the last seat, {ends}.")
+    return line_plot(
+        title, chances, f"{title}. At the last seat, {ends}.",
+        xlabel="seat", ylabel="p(yes | seat 1 votes yes)", ylim=(0, 1.03), start=1,
+        level={"y": 0.5, "color": GREY, "lw": 1, "ls": ":", "zorder": 1},
+        styles=("C0.-", "C3.-"), legend={"loc": "lower left"},
+    )  # fmt: skip
 
 
 def _listed(numbers: ArrayLike) -> str:

@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import NullLocator
 
 from course_utils._support.numerics import first_best, settled
-from course_utils.show import figures
-from course_utils.show.figures import BLUE, GREEN, GREY, INK, ORANGE
+from course_utils.show.figures import GREY, INK, ORANGE, literal, new_figure, picture, titled
+from course_utils.show.plots import draw_lines, line_plot, tick_at
 from course_utils.show.views import Picture
 
-_ENTRANTS = {"plain": (GREEN, "s"), "product": (ORANGE, "^"), "structured": (BLUE, "o")}
+_ENTRANTS = {"plain": "C2s-", "product": "C1^-", "structured": "C0o-"}  # green, orange, blue
 
 
 def posteriors(
@@ -22,7 +21,7 @@ def posteriors(
 ) -> Picture:
     """A strip for each posterior of shape (steps, states), with a dot on each true state."""
     margins = {"left": 0.1, "right": 0.88, "bottom": 0.13, "top": 0.83, "hspace": 0.5}
-    figure, axes = figures.new_figure(
+    figure, axes = new_figure(
         len(panels), size=(9.5, 4.6), margins=margins, sharex=True, squeeze=False
     )
     words = []
@@ -32,28 +31,26 @@ def posteriors(
         image = ax.imshow(table.T, vmin=0, vmax=1, aspect="auto", extent=extent)
         if truth is not None:
             ax.scatter(steps, truth, color=ORANGE, edgecolor=INK, s=60)
-        ax.set_yticks(range(len(states)), states)
-        ax.set_title(name, weight="normal", pad=5)
+        ax.set_yticks(range(len(states)), map(literal, states))
+        ax.set_title(literal(name), weight="normal", pad=5)
         words.append(f"{name}: {' '.join(states[i] for i in first_best(table))}")
     ax.set(xlabel="step" + " (dots mark the true states)" * (truth is not None), xticks=steps)
     figure.colorbar(image, figure.add_axes((0.9, 0.13, 0.02, 0.7)), label="posterior")
-    figure.suptitle(title)
-    return figures.picture(figure, f"{title}. The likeliest states. {'; '.join(words)}.")
+    return titled(figure, title, f"The likeliest states. {'; '.join(words)}.")
 
 
 def chances(title: str, lines: Mapping[str, np.ndarray], of: str, marked: int | None) -> Picture:
     """Probabilities by step, with an upright line at the `marked` step."""
     margins = {"left": 0.09, "right": 0.98, "bottom": 0.15, "top": 0.89}
-    figure, axes = figures.new_figure(size=(9.5, 4), margins=margins)
-    for (name, line), marker in zip(lines.items(), "so^", strict=False):
-        steps = np.arange(1, len(line) + 1)
-        axes.plot(steps, line, marker=marker, label=name)
+    figure, axes = new_figure(size=(9.5, 4), margins=margins)
+    draw_lines(axes, lines, ("s-", "o-", "^-"), start=1)
     if marked is not None:
         axes.axvline(marked, color=GREY, linestyle=":")
-    axes.set(title=title, xlabel="step", ylabel=of, ylim=(-0.04, 1.18), xticks=steps)
+    axes.set(title=literal(title), xlabel="step", ylabel=literal(of), ylim=(-0.04, 1.18))
+    tick_at(axes, axes.lines[0].get_xdata())
     axes.legend(loc="upper left", ncols=len(lines), frameon=True, framealpha=1, edgecolor="white")
     words = (f"{name}: {' '.join(f'{p:.2f}' for p in line)}" for name, line in lines.items())
-    return figures.picture(figure, f"{title}. {of} by step. {'; '.join(words)}.")
+    return picture(figure, f"{title}. {of} by step. {'; '.join(words)}.")
 
 
 def contest(title: str, results: pd.DataFrame, tasks: Sequence[str]) -> Picture:
@@ -61,37 +58,31 @@ def contest(title: str, results: pd.DataFrame, tasks: Sequence[str]) -> Picture:
 
     `results` has a row for each (task, sequences, data set), and a column for each entrant.
     """
-    figure, axes = figures.new_figure(1, len(tasks), size=(10, 4.4), sharey=True, squeeze=False)
+    figure, axes = new_figure(1, len(tasks), size=(10, 4.4), sharey=True, squeeze=False)
     words = []
     for ax, task in zip(axes[0], tasks, strict=True):
         scores = results.loc[task]
-        for place, (name, (colour, marker)) in enumerate(_ENTRANTS.items()):
+        for place, (name, style) in enumerate(_ENTRANTS.items()):
             behind, nudge = scores["truth"] - scores[name], 1.05 ** (len(tasks) * (place - 1))
             means, sizes = behind.groupby("sequences").mean(), behind.index.get_level_values(0)
-            ax.scatter(sizes * nudge, behind, color=colour, s=12, alpha=0.45, linewidth=0)
-            ax.plot(means.index * nudge, means, color=colour, marker=marker, label=name)
+            (line,) = ax.plot(means.index * nudge, means, style, label=name)
+            ax.scatter(sizes * nudge, behind, color=line.get_color(), s=12, alpha=0.45, linewidth=0)
             words.append(f"{task}, {name}: {' '.join(f'{settled(mean):.1f}' for mean in means)}")
         ax.axhline(0, color=GREY, linewidth=1, zorder=0)
         ax.set(xscale="log", xlabel="training sequences")
-        ax.set_xticks(means.index, map(str, means.index))
-        ax.xaxis.set_minor_locator(NullLocator())
+        tick_at(ax, means.index)
         ax.set_title(f"{task}\n(true model: {scores['truth'].mean():.0f}% right)", weight="normal")
     axes[0, 0].set_ylabel("points behind the true model")
     axes[0, -1].legend()
-    figure.suptitle(title)
-    return figures.picture(figure, f"{title}. Mean points behind the truth. {'; '.join(words)}.")
+    return titled(figure, title, f"Mean points behind the truth. {'; '.join(words)}.")
 
 
 def growth(title: str, sizes: pd.DataFrame, log_x: bool = False) -> Picture:
     """Each column of table sizes against the index, on a log scale."""
-    figure, axes = figures.new_figure(size=(9, 4.2))
-    for name, (colour, marker) in _ENTRANTS.items():
-        if name in sizes:
-            axes.plot(sizes.index, sizes[name], color=colour, marker=marker, label=name)
-    axes.set(title=title, xlabel=sizes.index.name, ylabel="clique table entries", yscale="log")
-    axes.set_xscale("log" if log_x else "linear")
-    axes.set_xticks(sizes.index, map(str, sizes.index))
-    axes.xaxis.set_minor_locator(NullLocator())
-    axes.legend()
+    entrants = {name: style for name, style in _ENTRANTS.items() if name in sizes}
     words = (f"{name}: {', '.join(f'{size:.3g}' for size in sizes[name])}" for name in sizes)
-    return figures.picture(figure, f"{title}. For {sizes.index.tolist()}, {'; '.join(words)}.")
+    return line_plot(
+        title, sizes[list(entrants)], f"{title}. For {sizes.index.tolist()}, {'; '.join(words)}.",
+        xlabel=sizes.index.name, xscale="log" if log_x else "linear", tick_each=True,
+        ylabel="clique table entries", yscale="log", styles=list(entrants.values()), size=(9, 4.2),
+    )  # fmt: skip

@@ -32,11 +32,11 @@ from course_utils.networks.network import split_names
 from course_utils.networks.separation import graph_of
 from course_utils.show.controls import choice, row
 from course_utils.show.desk import Desk, FileBox
+from course_utils.show.fields import TextArea
 from course_utils.show.tables import tables
-from course_utils.show.text_area import TextArea
 from course_utils.show.views import Markup, View, beside, download_link, message, scrolling, stack
 
-MOST_PARAMETERS = 100_000  # the whole network travels inside the download link
+_MOST_PARAMETERS = 100_000  # the whole network travels inside the download link
 _MOST_DRAWN = 15
 _STATES_LISTED = 8
 _ITERATIONS, _RESTARTS = 500, 4
@@ -104,7 +104,7 @@ class TableDesk(Desk):
         self.screen.outdate(f"Type the arrows for {name}, and press Fit.")
 
     def _fit(self) -> View:
-        hidden = parse_hidden(self.hidden.value, self.table.columns)
+        hidden = _parse_hidden(self.hidden.value, self.table.columns)
         parents = parse_arrows(self.arrows.read(), [*self.table.columns, *hidden])
         start, data = _prepare(self.table, parents, hidden, self.choices)
         gaps = (read_cases(data, start.states).codes == MISSING).any()
@@ -144,7 +144,7 @@ def parse_arrows(text: str, names: Collection[str]) -> dict[str, list[str]]:
     return parents
 
 
-def parse_hidden(text: str, columns: Collection[str]) -> dict[str, range]:
+def _parse_hidden(text: str, columns: Collection[str]) -> dict[str, range]:
     """The states of each hidden variable, from `kind = 2, mood = 3`."""
     hidden = {}
     for entry in filter(str.strip, text.split(",")):
@@ -184,10 +184,10 @@ def _prepare(
     data = pd.DataFrame({name: column for name, (column, _) in read.items()})
     states = {name: found for name, (_, found) in read.items()}
     start = learning.starting_network(families, states={**states, **hidden})
-    if start.free_parameters > MOST_PARAMETERS:
+    if start.free_parameters > _MOST_PARAMETERS:
         raise InputError(
             f"That network has {start.free_parameters:,} parameters, and this panel takes "
-            f"{MOST_PARAMETERS:,}. Use fewer parents, or call learning.em."
+            f"{_MOST_PARAMETERS:,}. Use fewer parents, or call learning.em."
         )
     return start, data
 

@@ -1,23 +1,20 @@
 """Pictures of the scores that choose between models."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from itertools import cycle
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
-from matplotlib.ticker import NullLocator
 
 from course_utils import learning
 from course_utils._support.numerics import first_best
 from course_utils.show.figures import BLUE, INK, ORANGE, PALE, literal, new_figure, picture
+from course_utils.show.plots import BESIDE, MARKED_AND_DASHED, draw_lines, line_plot
 from course_utils.show.views import Picture
 
 _MARGINS = {"left": 0.11, "right": 0.97, "top": 0.89, "bottom": 0.16}
 _LEGEND_BESIDE = {**_MARGINS, "right": 0.71}
-_STYLES = ("o-", "s--", "^:", "D-.")
 
 
 def by_order(
@@ -26,13 +23,13 @@ def by_order(
     """Scores per note for orders 0, 1, ..., with a ring round the best of each line."""
     figure, axes = new_figure(size=(9.5, 4.2), margins=_LEGEND_BESIDE)
     table = pd.DataFrame(scores)
-    _lines(axes, table)
+    draw_lines(axes, table, MARKED_AND_DASHED)
     orders = table.apply(first_best, logs=True)
     axes.scatter(orders, table.max(), 330, facecolors="none", edgecolors=INK, zorder=3)
     axes.set(title=literal(title), xticks=table.index, ylim=limits)
     axes.set(xlabel="order K (a ring marks the best)", ylabel="log probability per note")
     axes.margins(y=0.1)
-    _legend_beside(axes)
+    axes.legend(**BESIDE)
     best = (
         f"{name}: best at order {orders[name]}, with {s.max():.2f}." for name, s in table.items()
     )
@@ -61,7 +58,7 @@ def penalties(panels: Mapping[str, pd.DataFrame]) -> Picture:
     figure, row = new_figure(1, len(panels), size=(10, 4), squeeze=False)
     words = []
     for axes, (title, table) in zip(row[0], panels.items(), strict=True):
-        _lines(axes, table)
+        draw_lines(axes, table, MARKED_AND_DASHED)
         axes.set(title=literal(title), xscale="log", ylim=(0, None))
         axes.set(xlabel="sample size n", ylabel="penalty")
         axes.legend(loc="upper left")
@@ -122,15 +119,13 @@ def choices(study: pd.DataFrame) -> Picture:
 
 def losses(table: pd.DataFrame, title: str) -> Picture:
     """A line for each forecaster, against the number of flips that it has seen."""
-    figure, axes = new_figure(size=(9.5, 4.2), margins=_LEGEND_BESIDE)
-    _lines(axes, table)
-    axes.set(title=literal(title), xscale="log", ylim=(0, None))
-    axes.set(xlabel="flips seen, n", ylabel="expected loss on the next flip")
-    axes.set_xticks(table.index, map(str, table.index))
-    axes.xaxis.set_minor_locator(NullLocator())
-    _legend_beside(axes)
     means = ", ".join(f"{name} {mean:.3f}" for name, mean in table.mean().items())
-    return picture(figure, f"{title}. Mean loss over the sizes shown: {means}.")
+    return line_plot(
+        title, table, f"{title}. Mean loss over the sizes shown: {means}.",
+        xlabel="flips seen, n", xscale="log", tick_each=True,
+        ylabel="expected loss on the next flip", ylim=(0, None),
+        styles=MARKED_AND_DASHED, legend=BESIDE, size=(9.5, 4.2), margins=_LEGEND_BESIDE,
+    )  # fmt: skip
 
 
 def _first_fold(count: int, groups: Sequence[Hashable] | None) -> np.ndarray:
@@ -142,12 +137,3 @@ def _first_fold(count: int, groups: Sequence[Hashable] | None) -> np.ndarray:
 
     learning.cross_validate(note, np.arange(count), groups=groups)
     return np.isin(np.arange(count), held_out[0]).astype(float)
-
-
-def _lines(axes: Axes, table: pd.DataFrame) -> None:
-    for (name, values), style in zip(table.items(), cycle(_STYLES)):
-        axes.plot(table.index, values, style, label=literal(name))
-
-
-def _legend_beside(axes: Axes) -> None:
-    axes.legend(loc="center left", bbox_to_anchor=(1.01, 0.5))

@@ -1,7 +1,6 @@
 """Lesson 15's scores and figures."""
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -13,14 +12,29 @@ from course_utils.music.chorales import read_chorale
 from course_utils.music.chords import CHORDS, DEGREES
 from course_utils.music.harmonizing import Harmony
 from course_utils.music.settings import UNLABELLED, Setting
-from course_utils.show import figures, scores
-from course_utils.show.figures import BLUE, GREY, INK, ORANGE, PALE, RED, new_figure, picture
+from course_utils.show import scores
+from course_utils.show.figures import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    PURPLE,
+    RED,
+    SKY,
+    literal,
+    new_figure,
+    picture,
+    titled,
+)
+from course_utils.show.plots import BESIDE, draw_rows, line_plot, stretches
 from course_utils.show.sound import sound
 from course_utils.show.views import Markup, Picture, stack
 
 TEMPO = 150
 _BEATS_IN_A_LINE = 36
-_FILLS = {"I": figures.SKY, "V": ORANGE, "V7": ORANGE, "IV": figures.GREEN, "ii": figures.PURPLE}
+_FILLS = {"I": SKY, "V": ORANGE, "V7": ORANGE, "IV": GREEN, "ii": PURPLE}
 
 
 def bach(setting: Setting, beats: int) -> Markup:
@@ -97,7 +111,7 @@ def beliefs(
     axes.plot(list(pinned), [path[beat] for beat in pinned], "D", color=RED, mec="white", ms=9)
     axes.set_yticks(range(len(names)), names, size=11)
     axes.xaxis.set_major_locator(MultipleLocator(4 * (len(chords) // 72 + 1)))
-    axes.set(title=title, ylabel="chord")
+    axes.set(title=literal(title), ylabel="chord")
     axes.set_xlabel(f"beat (shade: the posterior, from white for 0 to navy for 1; line: {line})")
     alt = f"A map of the posterior, and {line}: {' '.join(chords)}."
     return picture(figure, f"{title}. {alt}" if title else alt)
@@ -107,31 +121,28 @@ def paths(rows: Mapping[str, Sequence[str]], title: str) -> Picture:
     """Harmonies of one melody, as ribbons of chords."""
     figure, axes = new_figure(size=(10, 1.2 + 0.42 * len(rows)))
     for height, chords in enumerate(rows.values()):
-        for chord, beat, length in _runs(chords):
+        for chord, beat, length in stretches(chords):
             fill = _FILLS.get(chord, PALE)
             axes.barh(height, length, 0.84, beat - 0.5, color=fill, edgecolor="white", alpha=0.6)
             size = 12 if len(chord) <= 2 * length else 9
             axes.text(beat + (length - 1) / 2, height, chord, ha="center", va="center", size=size)
-    axes.set_yticks(range(len(rows)), list(rows))
+    axes.set_yticks(range(len(rows)), map(literal, rows))
     axes.xaxis.set_major_locator(MultipleLocator(4))
-    axes.set(title=title, xlabel="beat", ylim=(len(rows) - 0.5, -0.5))
+    axes.set(title=literal(title), xlabel="beat", ylim=(len(rows) - 0.5, -0.5))
     axes.margins(x=0)
-    changes = ", ".join(f"{name} {len(_runs(chords)) - 1}" for name, chords in rows.items())
+    changes = ", ".join(f"{name} {len(stretches(chords)) - 1}" for name, chords in rows.items())
     return picture(figure, f"{title}. Ribbons of chords. Changes of chord: {changes}.")
 
 
 def validation(table: pd.DataFrame, title: str) -> Picture:
     """Scores with a row for each pseudo-count and a column for each order."""
-    figure, axes = new_figure(size=(9, 4))
-    for (order, column), marker in zip(table.items(), "os^", strict=False):
-        axes.plot(table.index, column.to_numpy(), marker=marker, label=f"order {order}")
-    axes.set(title=title, xscale="log", xlabel="pseudo-count")
-    axes.set_ylabel("log p(chords | melody), a beat")
-    axes.set_xticks(table.index, [f"{count:g}" for count in table.index])
-    axes.minorticks_off()
-    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
-    peaks = ", ".join(f"order {order} {column.max():.2f}" for order, column in table.items())
-    return picture(figure, f"{title}. Cross-validated score against pseudo-count. Peaks: {peaks}.")
+    lines = table.add_prefix("order ")
+    peaks = ", ".join(f"{name} {column.max():.2f}" for name, column in lines.items())
+    return line_plot(
+        title, lines, f"{title}. Cross-validated score against pseudo-count. Peaks: {peaks}.",
+        xlabel="pseudo-count", xscale="log", tick_each=True,
+        ylabel="log p(chords | melody), a beat", legend=BESIDE,
+    )  # fmt: skip
 
 
 def duel(baseline: np.ndarray, chain: np.ndarray) -> Picture:
@@ -152,18 +163,10 @@ def part_writing(table: pd.DataFrame, title: str) -> Picture:
     leaps = table[["alto", "tenor", "bass"]].mean(axis=1)
     colours = [INK if name == "Bach" else BLUE for name in table.index]
     for axes, values in ((left, leaps), (right, table["parallels"])):
-        axes.bar_label(axes.barh(table.index, values, color=colours), fmt="%.1f", padding=3)
+        draw_rows(axes, table.index, values, "%.1f", color=colours)
         axes.margins(x=0.15)
-    left.invert_yaxis()
     left.set_xlabel("mean leap of the lower voices (semitones)")
     right.set_xlabel("parallels in 100 moves")
-    figure.suptitle(title)
     rows = zip(table.index, leaps, table["parallels"], strict=True)
     listed = "; ".join(f"{name} {leap:.1f} and {count:.1f}" for name, leap, count in rows)
-    return picture(figure, f"{title}. Bars of mean leap and of parallels: {listed}.")
-
-
-def _runs(chords: Sequence[str]) -> list[tuple[str, int, int]]:
-    """Each stretch of one chord, as (chord, first beat, length)."""
-    stretches = [list(beats) for _, beats in groupby(range(len(chords)), chords.__getitem__)]
-    return [(chords[beats[0]], beats[0], len(beats)) for beats in stretches]
+    return titled(figure, title, f"Bars of mean leap and of parallels: {listed}.")

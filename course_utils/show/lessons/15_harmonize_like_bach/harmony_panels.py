@@ -27,12 +27,12 @@ def takes(melody: Melody) -> Panel:
 
 def choir_loft(melody: Melody) -> Panel:
     """Harmonize `melody` until the reader brings a file, with the chords that they pin."""
-    return Loft(melody).panel()
+    return _Loft(melody).panel()
 
 
 def pinboard(melody: Melody, beat: int, chord: str) -> Panel:
     """The panel of `choir_loft`, opened with one chord pinned."""
-    return Loft(melody, (beat, chord)).panel()
+    return _Loft(melody, (beat, chord)).panel()
 
 
 class _Spot(NamedTuple):
@@ -44,7 +44,7 @@ class _Spot(NamedTuple):
     start: Fraction  # an excerpt can end on a short beat, whose number a longer one uses again
 
 
-class Loft(Workshop):
+class _Loft(Workshop):
     """Its `piece` is a Harmony of the tune's opening bars."""
 
     def __init__(self, melody: Melody, pin: tuple[int, str] | None = None) -> None:
