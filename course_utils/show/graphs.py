@@ -11,17 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 
 from course_utils.networks.separation import Structure, graph_of
-from course_utils.show.figures import (
-    COLOURS,
-    GREY,
-    INK,
-    literal,
-    new_figure,
-    picture,
-    size_in_inches,
-    tint,
-)
-from course_utils.show.graph_layout import Positions, layout
+from course_utils.show import figures
+from course_utils.show.figures import COLOURS, GREY, INK, literal, tint
+from course_utils.show.graph_layout import Positions
 from course_utils.show.views import Picture
 
 Edge = tuple[Any, Any]
@@ -51,7 +43,7 @@ def label(node: object) -> str:
 def draw_graph(
     axes: Axes,
     graph: Structure,
-    positions: Positions | None = None,
+    positions: Positions,
     *,
     observed: Collection[Any] = (),
     colours: Mapping[Any, str] | None = None,
@@ -68,7 +60,6 @@ def draw_graph(
     """
     graph = graph_of(graph)
     colours, edge_colours, extra_edges = colours or {}, edge_colours or {}, extra_edges or {}
-    positions = layout(graph, extra_edges) if positions is None else positions
     inches = _frame(axes, np.array(list(positions.values()), dtype=float))
     if not graph:
         return
@@ -116,7 +107,7 @@ def draw_graph(
 
 def network(
     structure: Structure,
-    positions: Positions | None = None,
+    positions: Positions,
     *,
     title: str,
     alt: str | None = None,
@@ -125,10 +116,10 @@ def network(
 ) -> Picture:
     """One graph as a picture. The options are those of `draw_graph`."""
     margins = {**MARGINS, "top": 1 - (0.5 + 0.25 * title.count("\n")) / size[1]}
-    figure, axes = new_figure(size=size, margins=margins)
+    figure, axes = figures.new_figure(size=size, margins=margins)
     draw_graph(axes, structure, positions, **options)
     axes.set_title(literal(title))
-    return picture(figure, alt or f"{title.rstrip('.')}. {describe(structure)}")
+    return figures.picture(figure, alt or f"{title.rstrip('.')}. {describe(structure)}")
 
 
 def describe(structure: Structure) -> str:
@@ -140,7 +131,7 @@ def describe(structure: Structure) -> str:
 
 def _frame(axes: Axes, points: np.ndarray) -> np.ndarray:
     """Set the limits round the points. Returns the inches in a unit of x and of y."""
-    room = size_in_inches(axes)
+    room = figures.size_in_inches(axes)
     span = np.ptp(points, axis=0)
     inches = (room - 2 * np.minimum(_BORDER, room * [0.16, 0.25])) / np.maximum(span, 1e-6)
     inches = np.minimum(inches, _MOST_STRETCH * inches.min())

@@ -9,19 +9,9 @@ from matplotlib.axes import Axes
 
 from course_utils.networks import DPIN, Triangulation, moralize, spanning_tree, triangulate
 from course_utils.networks.fill_in import Step
+from course_utils.show import figures
 from course_utils.show.controls import Panel, choice
-from course_utils.show.figures import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    ORANGE,
-    RED,
-    literal,
-    new_figure,
-    picture,
-    titled,
-)
+from course_utils.show.figures import BLUE, GREEN, GREY, INK, ORANGE, RED, literal
 from course_utils.show.graph_layout import Positions
 from course_utils.show.graphs import FADED, draw_graph
 from course_utils.show.steppers import stepper
@@ -59,7 +49,7 @@ def describe_step(step: Step) -> str:
 def first_moves(network: DPIN, positions: Positions, *names: str) -> Picture:
     """What eliminating each of these variables first would do."""
     margins = {"left": 0.01, "right": 0.99, "bottom": 0.02, "top": 0.8, "wspace": 0.04}
-    figure, row = new_figure(1, len(names), size=(10, 4.4), margins=margins, squeeze=False)
+    figure, row = figures.new_figure(1, len(names), size=(10, 4.4), margins=margins, squeeze=False)
     title = "Eliminating a node links all of its neighbours"
     captions = []
     for axes, name in zip(row[0], names, strict=True):
@@ -68,7 +58,7 @@ def first_moves(network: DPIN, positions: Positions, *names: str) -> Picture:
         draw_eliminated(axes, moralize(network), positions, [step])
         captions.append(describe_step(step))
         axes.set_title(literal(captions[-1]), size=12, weight="normal")
-    return titled(figure, title, f"{'. '.join(captions)}.", x=0.01, ha="left")
+    return figures.titled(figure, title, f"{'. '.join(captions)}.", x=0.01, ha="left")
 
 
 def construction_frames(
@@ -140,14 +130,14 @@ def construction(network: DPIN, positions: Positions, orders: Mapping[str, Order
 
 def _panes() -> tuple[Axes, Axes]:
     margins = {"left": 0.0, "right": 1.0, "bottom": 0.02, "top": 0.89, "wspace": 0.02}
-    return tuple(new_figure(1, 2, size=(10, 4.4), margins=margins, width_ratios=[4, 5])[1])
+    return tuple(figures.new_figure(1, 2, size=(10, 4.4), margins=margins, width_ratios=[4, 5])[1])
 
 
 def _finish(axes: Axes, title: str) -> Picture:
     figure = axes.get_figure(root=True)
     assert figure is not None
     figure.suptitle(literal(title), x=0.01, ha="left")
-    return picture(figure, f"A step in building the junction tree. {title}.")
+    return figures.picture(figure, f"A step in building the junction tree. {title}.")
 
 
 def _ledger(axes: Axes, result: Triangulation, count: int) -> None:

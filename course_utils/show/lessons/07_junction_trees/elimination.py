@@ -6,17 +6,8 @@ import networkx as nx
 import pandas as pd
 from matplotlib.colors import ListedColormap
 
-from course_utils.show.figures import (
-    GREY,
-    INK,
-    ORANGE,
-    PALE,
-    RED,
-    SKY,
-    literal,
-    new_figure,
-    picture,
-)
+from course_utils.show import figures
+from course_utils.show.figures import GREY, INK, ORANGE, PALE, RED, SKY, literal
 from course_utils.show.plots import BESIDE, draw_lines
 from course_utils.show.trees import Cliques, Edge, describe_tree, draw_tree
 from course_utils.show.views import Picture
@@ -31,7 +22,7 @@ def repeated_work(work: Mapping[str, Mapping[str, Hashable]], order: Sequence[st
         seen.update(tables.values())
     total = sum(map(len, work.values()))
     title = f"{total - len(seen)} of the {total} eliminations repeat an earlier one"
-    figure, axes = new_figure(size=(9, 4.4))
+    figure, axes = figures.new_figure(size=(9, 4.4))
     axes.pcolormesh(
         cells, cmap=ListedColormap([PALE, SKY, ORANGE]), vmin=0, vmax=2, edgecolor="white", lw=2
     )
@@ -43,7 +34,7 @@ def repeated_work(work: Mapping[str, Mapping[str, Hashable]], order: Sequence[st
     axes.set(title=title, xlabel="variable eliminated", ylabel="marginal asked for")
     axes.invert_yaxis()
     axes.spines[:].set_visible(False)
-    return picture(figure, f"{title}. A grid of questions against variables eliminated.")
+    return figures.picture(figure, f"{title}. A grid of questions against variables eliminated.")
 
 
 def follow(cliques: Cliques, edges: Sequence[Edge], variable: str, caption: str = "") -> Picture:
@@ -56,18 +47,18 @@ def follow(cliques: Cliques, edges: Sequence[Edge], variable: str, caption: str 
     verdict = "are connected" if pieces == 1 else f"fall into {pieces} pieces"
     title = f"The cliques that hold {variable} {verdict}"
     margins = {"left": 0.01, "right": 0.99, "bottom": 0.09, "top": 0.9}
-    figure, axes = new_figure(size=(9.5, 4.4), margins=margins)
+    figure, axes = figures.new_figure(size=(9.5, 4.4), margins=margins)
     colours, lit_edges = dict.fromkeys(holders, colour), dict.fromkeys(lit.edges, colour)
     draw_tree(axes, cliques, edges, colours=colours, lit_edges=lit_edges)
     axes.set_title(literal(title))
     figure.text(0.01, 0.03, literal(caption))
     words = (f"{title}.", caption, describe_tree(cliques, edges))
-    return picture(figure, " ".join(filter(None, words)))
+    return figures.picture(figure, " ".join(filter(None, words)))
 
 
 def growth(lamps: Sequence[int], totals: Mapping[str, Sequence[int]], limit: float) -> Picture:
     """Total table size against the number of variables, with a line at `limit` entries."""
-    figure, axes = new_figure(size=(9.5, 4.8))
+    figure, axes = figures.new_figure(size=(9.5, 4.8))
     top = 10.0 * max(map(max, totals.values()))
     few = range(min(lamps), int(top).bit_length() + 1)
     axes.plot(few, [2.0**n for n in few], color=INK, ls=":", label="enumeration")
@@ -79,4 +70,4 @@ def growth(lamps: Sequence[int], totals: Mapping[str, Sequence[int]], limit: flo
     axes.set(xlabel="number of lamps", ylabel="table entries in all")
     axes.legend(**BESIDE)
     ends = "; ".join(f"{name} {sizes[-1]:.2g}" for name, sizes in totals.items())
-    return picture(figure, f"{title}. Table entries for {lamps[-1]:,} lamps: {ends}.")
+    return figures.picture(figure, f"{title}. Table entries for {lamps[-1]:,} lamps: {ends}.")

@@ -9,18 +9,8 @@ from numpy.typing import ArrayLike
 
 from course_utils._support.numerics import best_first, first_best
 from course_utils.hmm import HMM, GaussianHMM
-from course_utils.show.figures import (
-    BLUE,
-    COLOURS,
-    GREY,
-    INK,
-    ORANGE,
-    PALE,
-    RED,
-    literal,
-    new_figure,
-    picture,
-)
+from course_utils.show import figures
+from course_utils.show.figures import BLUE, COLOURS, GREY, INK, ORANGE, PALE, RED, literal
 from course_utils.show.plots import draw_lines, line_plot
 from course_utils.show.views import Picture
 
@@ -31,7 +21,7 @@ _MARGINS = {"left": 0.11, "right": 0.97, "bottom": 0.15, "top": 0.89}
 
 def lower_bound(log_likelihood: Curve, bound: Curve, now: float, then: float) -> Picture:
     """One step of EM in one parameter, from `now` to `then`."""
-    figure, axes = new_figure(size=(9, 4.4), margins=_MARGINS)
+    figure, axes = figures.new_figure(size=(9, 4.4), margins=_MARGINS)
     grid = np.linspace(0.02, 0.98, 97)
     heights = np.array([log_likelihood(x) for x in grid])
     before, promised, after = log_likelihood(now), bound(then), log_likelihood(then)
@@ -51,14 +41,14 @@ def lower_bound(log_likelihood: Curve, bound: Curve, now: float, then: float) ->
         f"A bound touches the log-likelihood from below at {now:.2f}, and peaks at {then:.2f}. "
         f"The log-likelihood goes from {before:.2f} to {after:.2f}."
     )
-    return picture(figure, alt)
+    return figures.picture(figure, alt)
 
 
 def landscape(grid: np.ndarray, heights: np.ndarray, path: ArrayLike) -> Picture:
     """A path of (gold, silver) over `heights[i, j]`, the log-likelihood at grid[i], grid[j]."""
     points = np.asarray(path)
     margins = {"left": 0.12, "right": 0.93, "bottom": 0.13, "top": 0.9}
-    figure, axes = new_figure(size=(6.6, 5), margins=margins)
+    figure, axes = figures.new_figure(size=(6.6, 5), margins=margins)
     levels = heights.max() - np.array([16, 8, 4, 2, 1, 0.5, 0.25, 0.1, 0])
     colours = [str(shade) for shade in np.linspace(0.96, 0.45, len(levels) - 1)]
     filled = axes.contourf(grid, grid, heights.T, levels, colors=colours)
@@ -69,7 +59,7 @@ def landscape(grid: np.ndarray, heights: np.ndarray, path: ArrayLike) -> Picture
     end = f"({points[-1, 0]:.2f}, {points[-1, 1]:.2f})"
     axes.set(xlabel="gold's chance of heads", ylabel="silver's chance of heads")
     axes.set(xlim=(0, 1), ylim=(0, 1), title=f"Two summits. This climb ends at {end}")
-    return picture(figure, f"Two summits mirror each other. EM's path ends at {end}.")
+    return figures.picture(figure, f"Two summits mirror each other. EM's path ends at {end}.")
 
 
 def curves(title: str, table: pd.DataFrame, xlabel: str, ylabel: str) -> Picture:
@@ -81,7 +71,7 @@ def curves(title: str, table: pd.DataFrame, xlabel: str, ylabel: str) -> Picture
 
 def summer(title: str, eaten: Sequence[int], hot: Mapping[str, np.ndarray]) -> Picture:
     """The diary, above each model's chance that the day was hot."""
-    figure, (top, bottom) = new_figure(2, size=(9, 4.6), sharex=True, height_ratios=[1, 2])
+    figure, (top, bottom) = figures.new_figure(2, size=(9, 4.6), sharex=True, height_ratios=[1, 2])
     days = np.arange(1, len(eaten) + 1)
     top.bar(days, eaten, color=GREY)
     top.set(title=literal(title), ylabel="ice creams", yticks=[1, 2, 3])
@@ -89,12 +79,12 @@ def summer(title: str, eaten: Sequence[int], hot: Mapping[str, np.ndarray]) -> P
     bottom.set(xlabel="day", ylabel="p(hot | diary)")
     bottom.legend(loc="lower left")
     counts = (f"{name}, {np.sum(chances > 0.5)}" for name, chances in hot.items())
-    return picture(figure, f"{title}. Days more likely hot than cold: {'; '.join(counts)}.")
+    return figures.picture(figure, f"{title}. Days more likely hot than cold: {'; '.join(counts)}.")
 
 
 def codebook(model: GaussianHMM, points: np.ndarray, posterior: np.ndarray) -> Picture:
     """Points marked by their likelier state, and each Gaussian's outline at two SDs."""
-    figure, axes = new_figure(size=(8, 4.8), margins=_MARGINS | {"right": 0.82})
+    figure, axes = figures.new_figure(size=(8, 4.8), margins=_MARGINS | {"right": 0.82})
     likelier = first_best(posterior)
     for k, (state, colour, marker) in enumerate(zip(model.states, COLOURS, "o^svD", strict=False)):
         axes.plot(*points[likelier == k].T, marker, color=colour, ms=4, label=f"state {state}")
@@ -108,12 +98,12 @@ def codebook(model: GaussianHMM, points: np.ndarray, posterior: np.ndarray) -> P
     axes.set_title("Each state moves its Gaussians to the points that it claims")
     axes.legend(loc="upper left", bbox_to_anchor=(0.98, 1), markerscale=2)
     sizes = " and ".join(map(str, sorted(np.bincount(likelier, minlength=len(model.states)))))
-    return picture(figure, f"Ellipses over clouds of points. The states claim {sizes}.")
+    return figures.picture(figure, f"Ellipses over clouds of points. The states claim {sizes}.")
 
 
 def climbs(title: str, histories: Sequence[np.ndarray], found: Sequence[bool]) -> Picture:
     """Each run's log-likelihood after every iteration, coloured by whether it `found` vowels."""
-    figure, axes = new_figure(size=(9, 4.2))
+    figure, axes = figures.new_figure(size=(9, 4.2))
     for wanted, colour, style, name in (
         (True, BLUE, "-", "vowels"),
         (False, ORANGE, "--", "no vowels"),
@@ -125,12 +115,12 @@ def climbs(title: str, histories: Sequence[np.ndarray], found: Sequence[bool]) -
             axes.plot(len(run) - 1, run[-1], "o", color=colour, ms=4)
     axes.set(title=literal(title), xlabel="iteration", ylabel="log-likelihood")
     axes.legend(loc="center right")
-    return picture(figure, f"{title}. {sum(found)} of {len(found)} runs find the vowels.")
+    return figures.picture(figure, f"{title}. {sum(found)} of {len(found)} runs find the vowels.")
 
 
 def letters(model: HMM, log_likelihood: float) -> Picture:
     """A two-state model's emissions: one state's above the line, and the other's below."""
-    figure, axes = new_figure(size=(9.5, 4.2), margins=_MARGINS | {"left": 0.09})
+    figure, axes = figures.new_figure(size=(9.5, 4.2), margins=_MARGINS | {"left": 0.09})
     places = np.arange(len(model.symbols))
     for k, (sign, colour) in enumerate(((1, BLUE), (-1, ORANGE))):
         label = f"state {model.states[k]}, which stays with {model.transition[k, k]:.2f}"
@@ -145,4 +135,6 @@ def letters(model: HMM, log_likelihood: float) -> Picture:
     favourites = (
         ", ".join(str(model.symbols[i]) for i in best_first(r)[:4]) for r in model.emission
     )
-    return picture(figure, "One state mostly writes {}, and the other {}.".format(*favourites))
+    return figures.picture(
+        figure, "One state mostly writes {}, and the other {}.".format(*favourites)
+    )

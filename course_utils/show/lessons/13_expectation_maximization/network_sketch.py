@@ -4,16 +4,18 @@ from collections.abc import Collection
 from html import escape
 from unicodedata import east_asian_width
 
+import networkx as nx
 import numpy as np
+from scipy.optimize import isotonic_regression
 
 from course_utils.networks import DPIN
 from course_utils.networks.separation import graph_of
 from course_utils.show.figures import INK
-from course_utils.show.graph_layout import layout
 from course_utils.show.graphs import SHADED
 from course_utils.show.views import Markup, image_tag
 
 _LETTER, _HEIGHT, _STOREY = 8.5, 26, 62  # in pixels
+_SWEEPS = 8
 _HEAD = (
     '<marker id="head" refX="7" refY="3" markerWidth="7" markerHeight="6" orient="auto">'
     f'<path d="M0 0L7 3L0 6z" fill="{INK}"/></marker>'
@@ -25,7 +27,7 @@ def sketch(network: DPIN, shaded: Collection[str]) -> Markup:
     graph = graph_of(network)
     widths = {name: 20 + _LETTER * _columns(name) for name in graph}
     pitch = max(widths.values()) + 24
-    places = layout(graph)
+    places = _in_layers(graph)
     points = np.array(list(places.values())) * [pitch, -_STOREY]
     points += [pitch / 2 + _STOREY / 2, _HEIGHT] - points.min(axis=0)
     centres = dict(zip(places, points, strict=True))
@@ -46,6 +48,25 @@ def sketch(network: DPIN, shaded: Collection[str]) -> Markup:
     arrows = "; ".join(f"{tail} to {head}" for tail, head in graph.edges) or "none"
     alt = f"The fitted network, with its columns shaded. Arrows: {arrows}."
     return Markup(image_tag(svg.encode(), "image/svg+xml", alt), alt)
+
+
+def _in_layers(graph: nx.DiGraph) -> dict[str, tuple[float, float]]:
+    """Places with parents above children, and each node near those that it is linked to."""
+    links = nx.Graph(graph)
+    depth = {node: i for i, layer in enumerate(nx.topological_generations(graph)) for node in layer}
+    for node in graph:
+        if not graph.pred[node] and graph.succ[node]:  # a root sits just above its first child
+            depth[node] = min(depth[child] for child in graph.succ[node]) - 1
+    layers = [[node for node in graph if depth[node] == i] for i in sorted(set(depth.values()))]
+    x = {node: i - (len(layer) - 1) / 2 for layer in layers for i, node in enumerate(layer)}
+    for layer in (layers + layers[::-1]) * _SWEEPS:
+        wish = {n: np.mean([x[m] for m in links[n] if m not in layer] or [x[n]]) for n in layer}
+        layer.sort(key=lambda node: round(wish[node], 6))
+        # The places nearest to those wished for that are at least 1 apart.
+        steps = np.arange(len(layer))
+        packed = isotonic_regression([wish[node] for node in layer] - steps).x + steps
+        x.update(zip(layer, packed, strict=True))
+    return {node: (round(float(x[node]), 3), -depth[node]) for node in graph}
 
 
 def _arrow(tail: np.ndarray, head: np.ndarray, pitch: float) -> str:

@@ -12,18 +12,14 @@ from course_utils.music.chorales import read_chorale
 from course_utils.music.chords import CHORDS, DEGREES
 from course_utils.music.harmonizing import Harmony
 from course_utils.music.settings import UNLABELLED, Setting
-from course_utils.show import scores
+from course_utils.show import figures, scores
 from course_utils.show.figures import (
     BLUE,
-    GREEN,
     GREY,
     INK,
     ORANGE,
     PALE,
-    PURPLE,
     RED,
-    SKY,
-    literal,
     new_figure,
     picture,
     titled,
@@ -34,7 +30,7 @@ from course_utils.show.views import Markup, Picture, stack
 
 TEMPO = 150
 _BEATS_IN_A_LINE = 36
-_FILLS = {"I": SKY, "V": ORANGE, "V7": ORANGE, "IV": GREEN, "ii": PURPLE}
+_FILLS = {"I": figures.SKY, "V": ORANGE, "V7": ORANGE, "IV": figures.GREEN, "ii": figures.PURPLE}
 
 
 def bach(setting: Setting, beats: int) -> Markup:
@@ -48,10 +44,10 @@ def bach(setting: Setting, beats: int) -> Markup:
     return scores.play(*voices, alt=alt, tempo=100, labels=labels)
 
 
-def choir(harmony: Harmony, tempo: float = TEMPO, pinned: Collection[int] = ()) -> Markup:
+def choir(harmony: Harmony, tempo: float = TEMPO) -> Markup:
     """The `staves`, with the `singing` beneath them."""
     player = singing(harmony, tempo)
-    return Markup(stack(staves(harmony, pinned), player).html, player.alt)
+    return Markup(stack(staves(harmony), player).html, player.alt)
 
 
 def singing(harmony: Harmony, tempo: float) -> Markup:
@@ -111,7 +107,7 @@ def beliefs(
     axes.plot(list(pinned), [path[beat] for beat in pinned], "D", color=RED, mec="white", ms=9)
     axes.set_yticks(range(len(names)), names, size=11)
     axes.xaxis.set_major_locator(MultipleLocator(4 * (len(chords) // 72 + 1)))
-    axes.set(title=literal(title), ylabel="chord")
+    axes.set(title=figures.literal(title), ylabel="chord")
     axes.set_xlabel(f"beat (shade: the posterior, from white for 0 to navy for 1; line: {line})")
     alt = f"A map of the posterior, and {line}: {' '.join(chords)}."
     return picture(figure, f"{title}. {alt}" if title else alt)
@@ -126,9 +122,9 @@ def paths(rows: Mapping[str, Sequence[str]], title: str) -> Picture:
             axes.barh(height, length, 0.84, beat - 0.5, color=fill, edgecolor="white", alpha=0.6)
             size = 12 if len(chord) <= 2 * length else 9
             axes.text(beat + (length - 1) / 2, height, chord, ha="center", va="center", size=size)
-    axes.set_yticks(range(len(rows)), map(literal, rows))
+    axes.set_yticks(range(len(rows)), map(figures.literal, rows))
     axes.xaxis.set_major_locator(MultipleLocator(4))
-    axes.set(title=literal(title), xlabel="beat", ylim=(len(rows) - 0.5, -0.5))
+    axes.set(title=figures.literal(title), xlabel="beat", ylim=(len(rows) - 0.5, -0.5))
     axes.margins(x=0)
     changes = ", ".join(f"{name} {len(stretches(chords)) - 1}" for name, chords in rows.items())
     return picture(figure, f"{title}. Ribbons of chords. Changes of chord: {changes}.")
