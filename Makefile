@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
-# Two workers of one thread each. A file stays with one worker, as the cells of a lesson must.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2
+# Two workers of one thread each, which take jobs in the order of collection: the long ones first.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --no-loadscope-reorder
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 .PHONY: lab setup test test-browser test-release disturb lint save slides site bench pins
@@ -12,18 +12,19 @@ lab: $(READY)
 
 setup: $(READY)
 
+# A file stays with one worker, as the cells of a lesson must.
 test: $(READY)
 	$(PYTEST) --dist loadfile
 
 test-browser: site
-	$(PYTEST) -m browser tests/browser
+	$(PYTEST) --dist loadgroup -m browser tests/browser
 
 # make disturb, or make disturb LESSONS="09 12"
 disturb: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/python -m scripts.disturb_lessons $(LESSONS)
 
 test-release: $(READY)
-	$(PYTEST) -m release tests/release
+	$(PYTEST) --dist worksteal -m release tests/release
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from copy import deepcopy
-from itertools import combinations, product
+from itertools import product
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -16,6 +16,7 @@ from nbformat.v4 import new_code_cell
 from course_utils.show.controls import Drawing
 from course_utils.show.fields import Line, Upload
 from course_utils.show.page import Unseen
+from course_utils.show.screen import Screen
 
 AWKWARD_TEXTS = ("", " ", "<b>$\\frac{$ & “é” 🎃</b>", "a" * 5000)
 AWKWARD_FILES = {"empty.mid": b"", "<b>noise.xml": bytes(range(256))}
@@ -24,6 +25,7 @@ DRIVE = (
     "import scripts.drive_controls; scripts.drive_controls.report()"
 )
 MOST_OPTIONS = 12  # a longer list is sampled evenly, ends included
+MOST_PRESSES = 4  # so are the settings of a control that waits for a button
 
 _PASSIVE: tuple[type, ...] = (
     widgets.Box,
@@ -34,8 +36,10 @@ _PASSIVE: tuple[type, ...] = (
 )
 _PASSIVE += (Unseen,)
 _SLIDERS = (widgets.IntSlider, widgets.FloatSlider, widgets.SelectionSlider)
+_TYPED = (widgets.Text, widgets.Textarea, Line)
 
 Setting = dict[str, Any]  # trait name to value
+Timings = dict[widgets.Widget, list[float]]  # the seconds that each change of a control took
 
 
 def with_controls_driven(notebook: NotebookNode) -> NotebookNode:
@@ -59,34 +63,60 @@ def drive(created: list[widgets.Widget]) -> list[dict[str, Any]]:
     nested = {child for widget in shown for child in getattr(widget, "children", ())}
     records = []
     for panel in (widget for widget in shown if widget not in nested):
-        controls = list(_controls_in(panel))
-        buttons = [control for control in controls if isinstance(control, widgets.Button)]
-        uploads = [control for control in controls if isinstance(control, Upload)]
-        inputs = [control for control in controls if control not in buttons + uploads]
-        seconds: dict[widgets.Widget, list[float]] = {control: [] for control in controls}
-        _press(buttons)
-        for upload, file in product(uploads, AWKWARD_FILES.items()):
-            upload.choose(*file)
-            _press(buttons)
-        for control in inputs:
-            start = _current(control)
-            for setting in extremes(control):
-                _apply(control, setting, seconds[control])
-                _press(buttons)
-            _apply(control, start, seconds[control])
-        for first, second in combinations(inputs, 2):
-            for end, other_end in product((0, -1), repeat=2):
-                _apply(first, extremes(first)[end], seconds[first])
-                _apply(second, extremes(second)[other_end], seconds[second])
         records += [
             {
                 "control": getattr(control, "description", "") or type(control).__name__,
                 "slider": isinstance(control, _SLIDERS),
-                "seconds": seconds[control],
+                "seconds": seconds,
             }
-            for control in controls
+            for control, seconds in _drive_panel(panel).items()
         ]
     return records
+
+
+def _drive_panel(panel: widgets.Widget) -> Timings:
+    parts = list(_parts_of(panel))
+    screens = [part for part in parts if isinstance(part, Screen)]
+    controls = [part for part in parts if not isinstance(part, _PASSIVE)]
+    buttons = [control for control in controls if isinstance(control, widgets.Button)]
+    uploads = [control for control in controls if isinstance(control, Upload)]
+    inputs = [control for control in controls if control not in buttons + uploads]
+    seconds: Timings = {control: [] for control in controls}
+
+    _press(buttons)
+    for upload, file in product(uploads, AWKWARD_FILES.items()):
+        upload.choose(*file)
+    if uploads:
+        _press(buttons)
+    for control in inputs:
+        start, settings = _current(control), extremes(control)
+        for index, setting in enumerate(settings):
+            views = [screen.view for screen in screens]
+            _apply(control, setting, seconds[control])
+            drawn = any(s.view is not view for s, view in zip(screens, views, strict=True))
+            waiting = not drawn and not isinstance(control, Line)  # Enter is a line's button
+            if waiting and index in _spread(len(settings), MOST_PRESSES):
+                _press(buttons)
+        _apply(control, start, seconds[control])
+    # An awkward text is often refused, which would hide what the other controls do together.
+    untyped = [control for control in inputs if not isinstance(control, _TYPED)]
+    _pair_ends(untyped, buttons, seconds)
+    if untyped != inputs:
+        _pair_ends(inputs, [], seconds)
+    return seconds
+
+
+def _pair_ends(
+    inputs: list[widgets.Widget], buttons: list[widgets.Button], seconds: Timings
+) -> None:
+    """Move each control in turn to its last setting, then each to its first, then back again.
+
+    Any two controls pass through all four pairs of ends, in three changes per control.
+    """
+    for end in (-1, 0, -1):
+        for control in inputs:
+            _apply(control, extremes(control)[end], seconds[control])
+        _press(buttons)
 
 
 def extremes(control: widgets.Widget) -> list[Setting]:
@@ -94,11 +124,10 @@ def extremes(control: widgets.Widget) -> list[Setting]:
     if isinstance(control, Drawing):
         return control.extremes()
     if hasattr(control, "options"):
-        last = len(control.options) - 1
-        spread = {round(last * i / (MOST_OPTIONS - 1)) for i in range(MOST_OPTIONS)}
-        return [{"index": index} for index in sorted(spread)] if control.options else [{}]
+        spread = _spread(len(control.options), MOST_OPTIONS)
+        return [{"index": index} for index in spread] if control.options else [{}]
     values: tuple[Any, ...]
-    if isinstance(control, widgets.Text | widgets.Textarea | Line):
+    if isinstance(control, _TYPED):
         values = AWKWARD_TEXTS
     elif isinstance(control, widgets.Checkbox | widgets.ToggleButton):
         values = (False, True)
@@ -109,11 +138,14 @@ def extremes(control: widgets.Widget) -> list[Setting]:
     return [{"value": value} for value in values]
 
 
-def _controls_in(widget: widgets.Widget) -> Iterator[widgets.Widget]:
-    if not isinstance(widget, _PASSIVE):
-        yield widget
+def _spread(count: int, most: int) -> list[int]:
+    return sorted({round((count - 1) * i / (most - 1)) for i in range(most)})
+
+
+def _parts_of(widget: widgets.Widget) -> Iterator[widgets.Widget]:
+    yield widget
     for child in getattr(widget, "children", ()):
-        yield from _controls_in(child)
+        yield from _parts_of(child)
 
 
 def _current(control: widgets.Widget) -> Setting:

@@ -11,9 +11,8 @@ MOTIF = {"AB": "1/2", "AC": "0.5", "BA": "3/5", "BC": "2/5", "CB": "3/8", "CD": 
 MOTIF |= {"DC": "3/4", "DE": "1/4", "EA": "1/3", "ED": "2/3"}
 
 
+@pytest.mark.lesson("03")
 def test_clicked_arrows_reach_the_soloist_and_the_check(lab, tmp_path):
-    lab.open("03")
-    lab.run_all()
     cell, keyboard = lab.cell("show.soloist(editor)"), lab.page.keyboard
     music = cell.locator("img")
 
@@ -36,7 +35,7 @@ def test_clicked_arrows_reach_the_soloist_and_the_check(lab, tmp_path):
     expect(arrow("AA")).to_have_text("5/8")
     enter("AC", "3/4")
     expect(cell).to_contain_text("The arrows out of A (3/8 + 3/4) come to more than 1")
-    expect(music).to_have_count(0)
+    expect(cell.locator(".course-outdated img")).to_have_count(1)
     enter("AC", "dd<b>x")  # "d d" deletes a cell if JupyterLab hears it
     expect(cell).to_contain_text("says “dd<b>x”")
 

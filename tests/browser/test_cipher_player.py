@@ -12,9 +12,8 @@ pytestmark = pytest.mark.browser
 NOTE = "the whole village had agreed that the dead had come for him in the middle of the night"
 
 
+@pytest.mark.lesson("05")
 def test_a_reader_cracks_a_passage_guesses_and_brings_a_cryptogram(lab, tmp_path):
-    lab.open("05")
-    lab.run_all()
     cell, keyboard = lab.cell("panels.library("), lab.page.keyboard
     frame = cell.locator(".widget-html img")
     cell.locator(".widget-play button").first.click()

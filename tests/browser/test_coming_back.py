@@ -2,6 +2,7 @@
 
 import re
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
@@ -10,6 +11,19 @@ from scripts.execution import read
 from scripts.lab import serving, visiting
 
 pytestmark = pytest.mark.browser
+
+# Lesson 03's three panels, the cells that they need, and the check that reads the arrows.
+CELLS = ("import numpy", "susanna = ", "show.orders(", "jigs = tunes", "washerwoman = ")
+CELLS += ("spin_off.studio(", "show.soloist(", "check.motif_chain(")
+
+
+def write_panels_of_lesson_03(folder):
+    (path,) = paths.NOTEBOOKS.glob("03_*.ipynb")
+    notebook = read(path)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    notebook.cells = [next(cell for cell in code if words in cell.source) for words in CELLS]
+    nbformat.write(notebook, folder / path.name)
+    return folder / path.name
 
 
 def texts(path):
@@ -20,7 +34,7 @@ def texts(path):
 
 @pytest.mark.parametrize("engine", ["chromium", "firefox"])
 def test_pictures_and_arrows_are_there_the_next_day(browser, window, tmp_path):
-    (lesson,) = paths.NOTEBOOKS.glob("03_*.ipynb")
+    lesson = write_panels_of_lesson_03(tmp_path)
     saved = tmp_path / "lessons" / lesson.name
 
     def arrow(lab, name):
@@ -54,19 +68,3 @@ def test_pictures_and_arrows_are_there_the_next_day(browser, window, tmp_path):
         lab.run_all()
         expect(arrow(lab, "AA")).to_have_text("5/8")
         expect(lab.cell("check.motif_chain(editor)")).to_contain_text("Not yet")
-
-
-def test_a_drawn_prior_survives_a_restart(lab):
-    lab.open("01")
-    lab.run_all()
-    cell = lab.cell("draw_a_prior(successes")
-    picture = cell.locator(".course-panel img")
-    flat = picture.get_attribute("src")
-    cell.get_by_role("button", name="Clear").click()
-    cell.get_by_label("Height of the prior").click(position={"x": 200, "y": 20})
-    expect(cell.locator(".course-outdated")).to_have_count(0)
-    expect(picture).not_to_have_attribute("src", flat)
-    drawn = picture.get_attribute("src")
-    lab.restart()
-    lab.run_all()
-    expect(picture).to_have_attribute("src", drawn)

@@ -8,9 +8,8 @@ from playwright.sync_api import expect
 pytestmark = pytest.mark.browser
 
 
+@pytest.mark.lesson("01")
 def test_the_posterior_follows_the_drawing(lab):
-    lab.open("01")
-    lab.run_all()
     cell = lab.cell("draw_a_prior(successes")
     pad = cell.get_by_role("slider", name="Height of the prior")
     mouse, keyboard = lab.page.mouse, lab.page.keyboard
@@ -43,3 +42,18 @@ def test_the_posterior_follows_the_drawing(lab):
 
     cell.get_by_role("button", name="Flat").click()
     expect_prior_mean(0.5)
+
+
+@pytest.mark.lesson("01")
+def test_a_drawn_prior_survives_a_restart(lab):
+    cell = lab.cell("draw_a_prior(successes")
+    picture = cell.locator(".course-panel img")
+    flat = picture.get_attribute("src")
+    cell.get_by_role("button", name="Clear").click()
+    cell.get_by_label("Height of the prior").click(position={"x": 200, "y": 20})
+    expect(cell.locator(".course-outdated")).to_have_count(0)
+    expect(picture).not_to_have_attribute("src", flat)
+    drawn = picture.get_attribute("src")
+    lab.restart()
+    lab.run_all()
+    expect(picture).to_have_attribute("src", drawn)

@@ -26,9 +26,8 @@ def go_to(cell, flow):
     readout.press("Enter")
 
 
+@pytest.mark.lesson("10")
 def test_tree_and_trellis_keep_step(lab, tmp_path):
-    lab.open("10")
-    lab.run_all()
     cell = lab.cell("show.flow_stepper(")
     panel = cell.locator(".jp-OutputArea").first
     sweeps, models = cell.get_by_role("combobox").all()

@@ -11,9 +11,8 @@ pytestmark = pytest.mark.browser
 LAMENT = b"X:1\nT:Owl lament\nM:3/4\nL:1/4\nK:Dm\nD F A | B2 A | G E ^C | D3 |\n"
 
 
+@pytest.mark.lesson("15")
 def test_upload_pin_listen_and_download(lab, tmp_path):
-    lab.open("15")
-    lab.run_all()
     cell, keyboard = lab.cell("panels.pinboard("), lab.page.keyboard
     upload, unpin = (cell.get_by_role("button", name=name) for name in ("Upload a tune", "Unpin"))
     expect(unpin).to_have_text(["Unpin III at 24"])

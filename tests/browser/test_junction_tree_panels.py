@@ -16,9 +16,8 @@ def expect_picture(cell, words):
     expect(cell.locator("img")).to_have_attribute("alt", re.compile(re.escape(words)))
 
 
+@pytest.mark.lesson("07")
 def test_the_stepper_and_the_game(lab, tmp_path):
-    lab.open("07")
-    lab.run_all()
     build_the_tree_in_either_order(lab.cell("construction.construction("), tmp_path)
     undo_win_and_restart(lab.cell("elimination_game.WINDOW"), tmp_path)
 

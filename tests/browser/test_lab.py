@@ -14,9 +14,8 @@ def test_a_saved_picture_shows_before_the_lesson_is_run(lab):
     expect(cell.locator(".jupyter-widgets")).to_have_count(0)
 
 
+@pytest.mark.lesson("00")
 def test_moving_a_slider_changes_the_figure(lab):
-    lab.open("00")
-    lab.run_all()
     cell = lab.cell("show.explore_screening")
     image = cell.locator(".jupyter-widgets img")
     before = image.get_attribute("src")

@@ -8,9 +8,8 @@ from course_utils.networks import burglary, dpin, format_bif
 pytestmark = pytest.mark.browser
 
 
+@pytest.mark.lesson("08")
 def test_a_reader_brings_networks_of_their_own(lab, tmp_path):
-    lab.open("08")
-    lab.run_all()
     cell, keyboard = lab.cell("desk = NetworkDesk("), lab.page.keyboard
     upload, refusal = cell.get_by_role("button", name="Upload"), cell.locator(".course-refusal")
     variable, state, _ = cell.locator("select").all()

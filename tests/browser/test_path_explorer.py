@@ -8,9 +8,8 @@ from playwright.sync_api import expect
 pytestmark = pytest.mark.browser
 
 
+@pytest.mark.lesson("06")
 def test_paths_open_and_close_as_nodes_are_observed(lab, tmp_path):
-    lab.open("06")
-    lab.run_all()
     cell = lab.cell("explorer(asia")
     report, keyboard = cell.get_by_role("status"), lab.page.keyboard
 

@@ -30,10 +30,14 @@ def window():
     return {"width": 1366, "height": 768}
 
 
-@pytest.mark.parametrize("path", paths.lessons(), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    [
+        pytest.param(path, id=path.stem, marks=pytest.mark.lesson(path.name[:2], untouched=True))
+        for path in paths.lessons()
+    ],
+)
 def test_no_slide_overflows(lab, path):
-    lab.open(path.name[:2])
-    lab.run_all()
     with deck.presenting(lab):
         slides = list(deck.slides(lab))
     assert [slide for slide in slides if slide.overflows] == []

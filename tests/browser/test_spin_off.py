@@ -11,9 +11,8 @@ pytestmark = pytest.mark.browser
 WALTZ = b"X:1\nT:Owl waltz\nM:3/4\nL:1/4\nK:D\nD F A | d2 A | F A F | D3 |\n"
 
 
+@pytest.mark.lesson("03")
 def test_upload_spin_off_download_and_save(lab, tmp_path):
-    lab.open("03")
-    lab.run_all()
     cell = lab.cell("spin_off.studio(")
     upload = cell.get_by_role("button", name="Upload a tune")
     lab.upload(upload, "owl.abc", WALTZ)

@@ -10,9 +10,8 @@ pytestmark = pytest.mark.browser
 GARDEN = b"soil;slugs\r\nclay;None\r\nClay;None\r\nsand;Many\r\n"
 
 
+@pytest.mark.lesson("13")
 def test_a_reader_fits_a_table_of_their_own(lab, tmp_path):
-    lab.open("13")
-    lab.run_all()
     cell, keyboard = lab.cell("desk = TableDesk("), lab.page.keyboard
     upload, refusal = cell.get_by_role("button", name="Upload"), cell.locator(".course-refusal")
     link, arrows = cell.get_by_role("link", name="Download"), cell.get_by_label("Arrows")

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from itertools import combinations, product
 from pathlib import Path
 
 import ipywidgets
@@ -12,8 +13,9 @@ from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_notebook
 
 from course_utils._support.arguments import check_count
+from course_utils.show.controls import choice, explore, slider
 from course_utils.show.desk import Desk
-from scripts.drive_controls import drive, with_controls_driven
+from scripts.drive_controls import AWKWARD_TEXTS, drive, with_controls_driven
 from scripts.execution import execute
 from scripts.save_lessons import WIDGET_VIEW, save
 
@@ -43,6 +45,22 @@ def test_driving_finds_an_error_that_run_all_misses(panel):
     execute(lesson)
     with pytest.raises((CellExecutionError, RuntimeError), match="ZeroDivisionError"):
         execute(with_controls_driven(lesson))
+
+
+def test_driving_draws_every_pair_of_ends():
+    seen = []
+    sliders = {name: slider(name, 0, 9, 3) for name in "abcde"}
+    drive([explore(lambda **values: seen.append(values), **sliders).widget])
+    for first, second in combinations(sliders, 2):
+        pairs = {(values[first], values[second]) for values in seen}
+        assert pairs >= set(product((0, 9), repeat=2))
+
+
+def test_driving_presses_the_button_that_a_setting_waits_for():
+    desk, box, menu, seen = Desk(), ipywidgets.Textarea("fine"), choice("n", range(4)), set()
+    desk.children = [box, menu, desk.button("Go", lambda: seen.add((box.value, menu.value)))]
+    drive([desk])
+    assert seen >= {(text, 0) for text in AWKWARD_TEXTS} | {("fine", n) for n in range(4)}
 
 
 def test_driving_tells_a_bug_from_the_readers_mistake():
