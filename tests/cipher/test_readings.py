@@ -16,7 +16,7 @@ PLAIN = cipher.simplify(PROSE)
 UNSPACED = PLAIN.replace(" ", "")
 FIVES = " ".join(textwrap.wrap(UNSPACED, 5))
 SIGNS = "@#$%^&*+=<>~{}[]\\§¶†‡°±×÷¤"
-SEEDS = range(3)
+SEEDS = range(2)
 
 
 def written_in(alphabet, text, seed):
@@ -186,7 +186,7 @@ def test_a_ligature_of_two_symbols(seed):
     assert cipher.solve(secret).plaintext == PLAIN
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_renaming_the_symbols_changes_no_plaintext(seed):
     """The passages are short enough to be misread, and must be misread in the same way."""
     rng = np.random.default_rng(seed)

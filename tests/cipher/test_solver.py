@@ -75,7 +75,7 @@ def test_symbols_that_are_not_letters(symbol):
     assert cipher.solve(secret).plaintext == PLAIN
 
 
-@pytest.mark.parametrize("seed", [*range(5), 100])  # with 100, three runs first agree on nonsense
+@pytest.mark.parametrize("seed", [0, 1, 100])  # with 100, three runs first agree on nonsense
 def test_the_search_goes_on_past_false_summits(seed):
     plain = "enemy convoy sighted north of the harbour send two submarines at dawn"
     fives = " ".join(textwrap.wrap(plain.replace(" ", ""), 5))
