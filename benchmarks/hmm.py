@@ -20,7 +20,6 @@ from course_utils import hmm, networks, sequence_models
 
 SIZES = ((2, 100_000), (8, 100_000), (32, 100_000), (128, 20_000))  # states and steps
 SYMBOLS = 27
-TARGETS = {"posteriors": 2.0, "Baum-Welch": 3.0, "Viterbi": 1.3}
 REPEATS = 7
 HOPELESS = 4  # a peer this many times slower than another is timed only once
 TREE_STEPS = 5_000
@@ -123,14 +122,14 @@ def against_peers() -> Iterator[Row]:
             mine, *theirs = best_times(call, *(rivals[name] for name in names))
             fastest, name = min(zip(theirs, names, strict=True))
             times = f"{1e3 * mine:.1f}", name, f"{1e3 * fastest:.1f}"
-            yield job, states, f"{steps:,}", *times, f"{fastest / mine:.1f}", TARGETS[job]
+            yield job, states, f"{steps:,}", *times, f"{fastest / mine:.1f}"
 
 
 def growth() -> Iterator[Row]:
     for states, steps in SIZES:
         model, x = problem(states, 10 * steps)
         short, long = ours(model, x[:steps]), ours(model, x)
-        for job in TARGETS:
+        for job in short:
             before, after = best_times(short[job], long[job])
             memory = peak_bytes(long[job]) / peak_bytes(short[job])
             yield job, states, f"{steps:,}", f"{after / before:.1f}", f"{memory:.1f}"
@@ -168,12 +167,12 @@ def main() -> None:
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     report.print_machine()
     case = ("job", "states", "steps")
-    race = ("ours (ms)", "fastest peer", "peer (ms)", "times as fast", "target")
+    race = ("ours (ms)", "fastest peer", "peer (ms)", "times as fast")
     for title, header, rows in (
         ("Against peers", (*case, *race), against_peers()),
-        ("Ten times the steps (target: 12 at most)", (*case, "time", "memory"), growth()),
+        ("Ten times the steps", (*case, "time", "memory"), growth()),
         ("In logarithms", (*case, "ms", "times as slow"), in_logs()),
-        ("Build and propagate (target: 10 s)", ("tree", *case[1:], "seconds"), junction_tree()),
+        ("Build and propagate", ("tree", *case[1:], "seconds"), junction_tree()),
     ):
         print(f"{title}\n")
         report.print_table(header, rows)

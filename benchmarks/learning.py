@@ -86,11 +86,11 @@ def main() -> None:
     ours, larger = our_seconds(start, data), our_seconds(start, records(alarm, 10 * rows))
     theirs, gap = min(peer_seconds(start, data, threads) for threads in {1, CORES})
     report.print_table(
-        ["EM on alarm", "iteration (s)", "ratio to the first row", "target"],
+        ["EM on alarm", "iteration (s)", "ratio to the first row"],
         [
-            [f"{rows:,} rows", f"{ours:.3f}", 1, ""],
-            [f"{10 * rows:,} rows", f"{larger:.3f}", f"{larger / ours:.1f}", "at most 12"],
-            [f"pyAgrum, {rows:,} rows", f"{theirs:.2f}", f"{theirs / ours:.0f}", "at least 20"],
+            [f"{rows:,} rows", f"{ours:.3f}", 1],
+            [f"{10 * rows:,} rows", f"{larger:.3f}", f"{larger / ours:.1f}"],
+            [f"pyAgrum, {rows:,} rows", f"{theirs:.2f}", f"{theirs / ours:.0f}"],
         ],
     )
     print(f"\nThe fitted tables differ from pyAgrum's by at most {gap:.1e}.")
