@@ -40,6 +40,11 @@ class Fit(Generic[Model]):
         """Of the final model, without the prior."""
         return float(self.log_likelihoods[-1])
 
+    @property
+    def iterations(self) -> int:
+        """How many M steps were taken."""
+        return len(self.log_likelihoods) - 1
+
     def converted(self, convert: Callable[[Model], Any]) -> "Fit[Any]":
         """The same fit, with `convert` applied to every model in it."""
         return replace(

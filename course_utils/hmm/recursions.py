@@ -1,8 +1,8 @@
 """Lesson 09's forward, backward and Viterbi passes, compiled.
 
-They trust their `Chain`, which `Trellis` has checked. alpha, beta and delta have a row for each of
-N steps and a column for each of K states. The first two are filled in place, as NumPy finds room
-for a large array much faster than compiled code does.
+They trust their `Chain`, which `Trellis` has checked. Results have a row for each of N steps and
+a column for each of K states. Forward and backward fill theirs in place, as NumPy finds room for
+a large array much faster than compiled code does.
 """
 
 from typing import NamedTuple
@@ -26,64 +26,69 @@ class Chain(NamedTuple):
     begins: Array  # True at the first step of each sequence
 
 
+class Counts(NamedTuple):
+    """What the E step expects, given the outputs."""
+
+    occupancy: Array  # each state's visits, for each row of `fits`
+    firsts: Array
+    pairs: Array
+
+
 @compiled
 def forward(chain: Chain, alpha: Array, scales: Array) -> None:
-    """alpha_t = (alpha_t-1 A) fit_t, scaled to sum to 1. Its scale is p(o_t | earlier outputs)."""
+    """alpha_t = (alpha_t-1 A) fit_t. The likelihood is the product of the `scales`.
+
+    Alpha is divided by its total, that step's scale, when it grows small and at a sequence's end.
+    """
     start, A, fits, rows, begins = chain
     N, K = len(rows), len(start)
     into = A.T.copy()  # so that the innermost loop reads memory in order
-    predicted, joint = np.zeros(K), np.empty(K)
     for t in range(N):
         row, total = rows[t], 0.0
         for j in range(K):
-            joint[j] = (start[j] if begins[t] else predicted[j]) * fits[row, j]
-            total += joint[j]
-        scales[t], shrink = total, 1 / total
-        for j in range(K):
-            onward = 0.0
-            for i in range(K):
-                onward += joint[i] * into[j, i]
-            alpha[t, j], predicted[j] = joint[j] * shrink, onward * shrink
+            predicted = start[j] if begins[t] else 0.0
+            if not begins[t]:
+                for i in range(K):
+                    predicted += alpha[t - 1, i] * into[j, i]
+            alpha[t, j] = predicted * fits[row, j]
+            total += alpha[t, j]
+        scales[t] = 1.0
+        if total < 1e-20 or t == N - 1 or begins[t + 1]:
+            scales[t] = total
+            for j in range(K):
+                alpha[t, j] /= total
 
 
 @compiled
-def backward(chain: Chain, alpha: Array, scales: Array, beta: Array) -> None:
-    """beta_t = A (fit_t+1 beta_t+1), over forward's scales. The posterior is alpha times beta."""
+def backward(
+    chain: Chain, alpha: Array, scales: Array, posterior: Array, counts: Counts | None
+) -> None:
+    """beta_t = A (fit_t+1 beta_t+1), over forward's scales. The posterior is alpha times beta.
+
+    Given `counts`, it adds up what Baum-Welch needs instead of keeping each posterior. Their
+    `pairs` are left to be multiplied by A, the factor that every step shares.
+    """
     start, A, fits, rows, begins = chain
     N, K = len(rows), len(start)
-    beta[-1], ahead = 1, np.empty(K)
-    for t in range(N - 1, 0, -1):
+    beta, ahead = np.ones(K), np.empty(K)
+    for t in range(N - 1, -1, -1):
         row, shrink = rows[t], 1 / scales[t]
         for j in range(K):
+            if counts is None:
+                posterior[t, j] = alpha[t, j] * beta[j]
+            else:
+                counts.occupancy[row, j] += alpha[t, j] * beta[j]
             # The beta of a state that cannot be reached could grow without limit.
-            ahead[j] = (fits[row, j] * shrink if alpha[t, j] > 0 else 0.0) * beta[t, j]
+            ahead[j] = (fits[row, j] * shrink if alpha[t, j] > 0 else 0.0) * beta[j]
         for i in range(K):
-            total = 0.0
+            total, before = 0.0, 0.0 if begins[t] else alpha[t - 1, i]
             for j in range(K):
                 total += A[i, j] * ahead[j]
-            beta[t - 1, i] = 1.0 if begins[t] else total
-
-
-def count(chain: Chain, alpha: Array, scales: Array, beta: Array) -> tuple[Array, Array]:
-    """The expected visits to each state for each row of `fits`, and the expected moves.
-
-    A move from i to j at step t has the chance alpha_t-1(i) A(i, j) ahead_t(j). To save room,
-    `beta` is turned into `ahead`.
-    """
-    visits = _visit(chain, alpha, scales, beta)
-    return visits, chain.A * (alpha[:-1].T @ beta[1:])
-
-
-@compiled
-def _visit(chain: Chain, alpha: Array, scales: Array, beta: Array) -> Array:
-    start, _, fits, rows, begins = chain
-    visits = np.zeros(fits.shape)
-    for t in range(len(rows)):
-        row, shrink = rows[t], 0.0 if begins[t] else 1 / scales[t]  # no move spans two sequences
-        for j in range(len(start)):
-            visits[row, j] += alpha[t, j] * beta[t, j]
-            beta[t, j] *= fits[row, j] * shrink if alpha[t, j] > 0 else 0.0
-    return visits
+                if counts is not None:
+                    counts.pairs[i, j] += before * ahead[j]
+            if counts is not None and begins[t]:
+                counts.firsts[i] += alpha[t, i] * beta[i]
+            beta[i] = 1.0 if begins[t] else total
 
 
 @njit(cache=True, fastmath={"nnan", "nsz"})  # with no NaN, several maxima can be taken at once

@@ -14,7 +14,8 @@ from course_utils.fitting import log_dirichlet, normalize_rows, pseudo_counts, r
 from course_utils.hmm.gaussian import GaussianHMM
 from course_utils.hmm.model import HiddenChain
 from course_utils.hmm.priors import Prior
-from course_utils.hmm.trellis import Counts, Trellis
+from course_utils.hmm.recursions import Counts
+from course_utils.hmm.trellis import Trellis
 
 Model = TypeVar("Model", bound=HiddenChain)
 

@@ -12,22 +12,14 @@ from course_utils._support.randomness import Rng
 from course_utils._support.tables import aligned
 from course_utils.errors import InputError
 from course_utils.hmm import log_recursions, recursions
-from course_utils.hmm.recursions import Chain
+from course_utils.hmm.recursions import Chain, Counts
 from course_utils.hmm.validation import chain_tables, state_labels
 
 SMALL = 1e-90  # the product of three numbers this size is still a float, with room to spare
 
 
-class Counts(NamedTuple):
-    """What the E step expects, given the outputs."""
-
-    occupancy: np.ndarray  # each state's expected visits, for each row of the log-likelihoods
-    firsts: np.ndarray
-    pairs: np.ndarray
-
-
 class _Forward(NamedTuple):
-    alpha: np.ndarray  # scaled to sum to 1 at each step
+    alpha: np.ndarray  # divided by the scales so far
     scales: np.ndarray
 
 
@@ -88,15 +80,17 @@ class Trellis:
     def filtered(self) -> np.ndarray:
         """p(h_t | o_1..o_t), as (N, K)."""
         self.check_possible()
-        return self._scaled.alpha.copy() if self._scaled else np.exp(self._logged.alpha)
+        alpha = self._scaled.alpha if self._scaled else np.exp(self._logged.alpha)
+        return alpha / alpha.sum(axis=1, keepdims=True)
 
     def posterior(self) -> np.ndarray:
         """p(h_t | all the outputs), as (N, K)."""
         self.check_possible()
         if not self._scaled:
             return np.exp(self._logged.alpha + self._log_scaled_beta)
-        beta = self._scaled_beta(self._scaled)
-        return np.multiply(self._scaled.alpha, beta, out=beta)
+        posterior = np.empty(self.shape)
+        recursions.backward(self._chain, *self._scaled, posterior, None)
+        return posterior
 
     def pairwise(self) -> np.ndarray:
         """p(h_t = i, h_t+1 = j | all the outputs), as (N - 1, K, K)."""
@@ -106,11 +100,9 @@ class Trellis:
     def expected_counts(self) -> Counts:
         """The E step: posteriors and pairwise posteriors, summed as they are found."""
         if self._scaled:
-            beta = self._scaled_beta(self._scaled)
-            firsts = np.flatnonzero(self.begins)
-            starts = (self._scaled.alpha[firsts] * beta[firsts]).sum(axis=0)
-            visits, moves = recursions.count(self._chain, *self._scaled, beta)
-            return Counts(visits, starts, moves)
+            counts = Counts(*map(np.zeros_like, (self.log_table, self.start, self.transition)))
+            recursions.backward(self._chain, *self._scaled, np.empty((0, 0)), counts)
+            return counts._replace(pairs=counts.pairs * self.transition)
         posterior, visits = self.posterior(), np.zeros_like(self.log_table)
         np.add.at(visits, self.rows, posterior)
         moves = log_recursions.count_moves(self._logs.A, *self._log_pair_parts())
@@ -196,11 +188,6 @@ class Trellis:
     @cached_property
     def _log_scaled_beta(self) -> np.ndarray:
         return log_recursions.backward(self._logs, self._logged.scales)
-
-    def _scaled_beta(self, forward: _Forward) -> np.ndarray:
-        beta = np.empty(self.shape)
-        recursions.backward(self._chain, *forward, beta)
-        return beta
 
     def _log_pair_parts(self) -> tuple[np.ndarray, np.ndarray]:
         self.check_possible()
