@@ -60,6 +60,8 @@ def stage(source: Path) -> None:
     (source / "api").mkdir()
     for name in MODULES:
         text = f"{name}\n{'=' * len(name)}\n\n.. automodule:: course_utils.{name}\n"
+        if (ROOT / "course_utils" / name).is_dir():  # a package exports what it imports
+            text += "   :imported-members:\n"
         (source / f"api/{name}.rst").write_text(text)
 
     index = (ROOT / "README.md").read_text(encoding="utf-8")

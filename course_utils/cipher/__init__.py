@@ -14,23 +14,3 @@ from course_utils.cipher.bigrams import bigram_attack
 from course_utils.cipher.language import LanguageModel, english
 from course_utils.cipher.solver import Solution, score, solve
 from course_utils.formats.books import BookUnavailable, load_book, read_book
-
-__all__ = [
-    "ALPHABET",
-    "LETTERS",
-    "BookUnavailable",
-    "LanguageModel",
-    "Solution",
-    "bigram_attack",
-    "encipher",
-    "encode",
-    "english",
-    "error_rate",
-    "load_book",
-    "random_key",
-    "read_book",
-    "score",
-    "simplify",
-    "solve",
-    "substitute",
-]

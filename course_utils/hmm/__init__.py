@@ -16,21 +16,3 @@ from course_utils.hmm.model import HMM
 from course_utils.hmm.priors import NormalWishart, Prior
 from course_utils.hmm.training import baum_welch
 from course_utils.hmm.trellis import Trellis
-
-__all__ = [
-    "HMM",
-    "BestPath",
-    "GaussianHMM",
-    "NormalWishart",
-    "Prior",
-    "Smoothing",
-    "Trellis",
-    "baum_welch",
-    "filtering",
-    "forward_backward",
-    "log_backward",
-    "log_forward",
-    "log_likelihood",
-    "sample_paths",
-    "viterbi",
-]

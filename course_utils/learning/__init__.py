@@ -12,22 +12,3 @@ from course_utils.learning.scores import (
 )
 from course_utils.learning.starting import starting_network
 from course_utils.learning.tying import TiedNetwork, free_parameters, tie
-
-__all__ = [
-    "TiedNetwork",
-    "averaged",
-    "bic",
-    "cross_validate",
-    "dirichlet_evidence",
-    "em",
-    "expected_counts",
-    "free_parameters",
-    "g_squared",
-    "ipf",
-    "log_likelihoods",
-    "log_marginal_likelihood",
-    "posterior_weights",
-    "starting_network",
-    "tie",
-    "tree_ipf",
-]

@@ -1,5 +1,3 @@
 """Markov chains: typed in or fitted to sequences, then sampled or solved for the long run."""
 
 from course_utils.markov.chain import MarkovChain
-
-__all__ = ["MarkovChain"]

@@ -10,20 +10,3 @@ from course_utils.formats.tunes.writing import write_melody
 from course_utils.music.composing import longest_copy, solo, spin_off
 from course_utils.music.melody import Melody, note_name, note_number
 from course_utils.music.tunes import MOTIF, OH_SUSANNA, jigs
-
-__all__ = [
-    "MOTIF",
-    "OH_SUSANNA",
-    "Melody",
-    "corpus_melody",
-    "jigs",
-    "longest_copy",
-    "melody_from_stream",
-    "note_name",
-    "note_number",
-    "read_melody",
-    "read_tunes",
-    "solo",
-    "spin_off",
-    "write_melody",
-]

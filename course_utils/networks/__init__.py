@@ -16,37 +16,3 @@ from course_utils.networks.propagation import Flow, Potentials
 from course_utils.networks.sampling import sample
 from course_utils.networks.separation import markov_blanket, moralize, open_paths, separated
 from course_utils.networks.triangulation import Triangulation, triangulate
-
-__all__ = [
-    "DPIN",
-    "UPIN",
-    "Beliefs",
-    "BifError",
-    "CaseBeliefs",
-    "CliqueTree",
-    "Explanation",
-    "Factor",
-    "Flow",
-    "ImpossibleEvidence",
-    "JunctionTree",
-    "Network",
-    "Potentials",
-    "TooLarge",
-    "Triangulation",
-    "asia",
-    "burglary",
-    "dpin",
-    "enumerate_joint",
-    "format_bif",
-    "markov_blanket",
-    "moralize",
-    "open_paths",
-    "parse_bif",
-    "read_bif",
-    "sample",
-    "separated",
-    "spanning_tree",
-    "triangulate",
-    "upin",
-    "write_bif",
-]

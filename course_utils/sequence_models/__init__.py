@@ -4,15 +4,3 @@ from course_utils.sequence_models.builders import directed, fast_and_slow, lagge
 from course_utils.sequence_models.model import SequenceModel
 from course_utils.sequence_models.searching import search
 from course_utils.sequence_models.unrolling import as_evidence, hmm_tree, unroll
-
-__all__ = [
-    "SequenceModel",
-    "as_evidence",
-    "directed",
-    "fast_and_slow",
-    "hmm_tree",
-    "lagged",
-    "search",
-    "shared_output",
-    "unroll",
-]

@@ -3,19 +3,3 @@
 from course_utils.speech.contest import LENGTH, TASKS, accuracy, costs, counts, train, trial
 from course_utils.speech.rivals import Entrant, plain_hmm
 from course_utils.speech.speakers import coarticulation, fusion, in_concert, lips_and_tongue
-
-__all__ = [
-    "LENGTH",
-    "TASKS",
-    "Entrant",
-    "accuracy",
-    "coarticulation",
-    "costs",
-    "counts",
-    "fusion",
-    "in_concert",
-    "lips_and_tongue",
-    "plain_hmm",
-    "train",
-    "trial",
-]

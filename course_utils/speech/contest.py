@@ -82,8 +82,8 @@ def train(model: SequenceModel, streams: Streams, imaginary: float = 1) -> Seque
     for _ in range(_MOST_SWEEPS):
         tied = scale_tied(tied, tree, targets, sweeps=1)
         tree = tree.with_network(tied.network)
-        beliefs = tree.propagate_cases({})
-        current = tied.pool(lambda *names: beliefs.joint(*names)[..., 0])  # noqa: B023
+        beliefs = tree.propagate()
+        current = tied.pool(lambda *names: beliefs.joint(*names).values)  # noqa: B023
         if all(np.abs(current[n] - targets[n]).max() < _TOLERANCE * uses[n] for n in uses):
             return replace(model, tables=tied.tables)
     raise InputError(f"IPF has not matched the counts after {_MOST_SWEEPS} sweeps.")

@@ -1,3 +1,3 @@
 """Melodies, in MIDI, MusicXML, ABC and kern."""
 
-import course_utils.music  # noqa: F401  (it exports this folder's functions, so it loads first)
+import course_utils.music  # it exports this folder's functions, so it must load first
