@@ -30,6 +30,11 @@ def chances(rng: np.random.Generator, *shape: int) -> np.ndarray:
     return (1 + rng.multinomial(100 - shape[-1], weights)) / 100
 
 
+def normalized(weights: np.ndarray) -> np.ndarray:
+    """Scaled to sum to 1 along the last axis."""
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
 def sparse_chain(rng: np.random.Generator, size: int) -> np.ndarray:
     """A transition matrix in tenths. It has zeros, but also a cycle through every state."""
     tenths = rng.multinomial(9, rng.dirichlet(np.full(size, 2), size))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from course_utils.exercises.cases import chances, drawn
+from course_utils.exercises.cases import chances, drawn, normalized
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 
 _CREAK_AND_GHOST, _CREAK_AND_NONE = 0.1 * 0.8, 0.9 * 0.2
@@ -29,7 +29,7 @@ def _joint_table(rng: np.random.Generator) -> tuple[np.ndarray, int]:
 
 
 condition = FunctionCheck(
-    lambda joint, y: joint[:, y] / joint[:, y].sum(),
+    lambda joint, y: normalized(joint[:, y]),
     drawn(_joint_table),
     praise="To condition is to take a slice and rescale it.",
     mistakes={
@@ -37,34 +37,32 @@ condition = FunctionCheck(
             lambda joint, y: joint[:, y]
         ),
         "You took a row. The values of Y run along the columns.": (
-            lambda joint, y: joint[y] / joint[y].sum()
+            lambda joint, y: normalized(joint[y])
         ),
         "That is p(y | x) for each x. Divide by p(y), not by p(x).": (
             lambda joint, y: joint[:, y] / joint.sum(axis=1)
         ),
-        "That is the marginal p(x), which takes no notice of y.": lambda joint, y: joint.sum(
-            axis=1
+        "That is the marginal p(x), which takes no notice of y.": (
+            lambda joint, y: joint.sum(axis=1)
         ),
     },
 )
 
 
-def _posterior(likelihood: list[float]) -> np.ndarray:
-    return np.array(likelihood) / sum(likelihood)  # the prior is flat
-
-
 doors = ValueCheck(
-    _posterior([0.8, 1, 0]),
+    normalized(np.array([0.8, 1, 0])),  # the prior is flat
     praise="Switching still wins, though only just: the butler's habit is part of the likelihood.",
     advice="For each place the sweets could be, how likely was the butler to open door 3?",
     mistakes={
         "You used only the fact that door 3 is empty. The butler's choice of it is data too.": (
-            _posterior([1, 1, 0])
+            normalized(np.array([1, 1, 0]))
         ),
         "That is the answer for a butler who tosses a fair coin. This one prefers door 3.": (
-            _posterior([0.5, 1, 0])
+            normalized(np.array([0.5, 1, 0]))
         ),
-        "You used his chance of opening door 2. He opened door 3.": _posterior([0.2, 1, 0]),
+        "You used his chance of opening door 2. He opened door 3.": (
+            normalized(np.array([0.2, 1, 0]))
+        ),
         "That is prior times likelihood. Divide by the sum.": np.array([0.8, 1, 0]) / 3,
     },
     labels={"door": ["door 1", "door 2", "door 3"]},

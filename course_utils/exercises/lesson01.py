@@ -1,13 +1,12 @@
 """Checks for lesson 01, Priors on a grid."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from scipy import stats
 from scipy.special import logsumexp, softmax
 
-from course_utils.exercises.cases import chances, drawn
+from course_utils.exercises.cases import Case, chances, drawn, normalized
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 from course_utils.grid import Array
 
@@ -25,7 +24,7 @@ seeds = ValueCheck(
 )
 
 
-def _belief_and_count(rng: np.random.Generator) -> tuple[Any, ...]:
+def _belief_and_count(rng: np.random.Generator) -> Case:
     theta = np.sort(rng.choice(11, rng.integers(2, 7), replace=False)) / 10
     return theta, chances(rng, len(theta)), int(rng.integers(1, 7))
 
@@ -61,8 +60,7 @@ def _rate_posterior(rates: Array, prior: Array, counts: Array) -> Array:
 
 
 def _without_logs(rates: Array, prior: Array, counts: Array) -> Array:
-    joint = prior * np.exp(_log_likelihoods(rates, counts).sum(axis=0))
-    return joint / joint.sum()
+    return normalized(prior * np.exp(_log_likelihoods(rates, counts).sum(axis=0)))
 
 
 def _peak_of_one(rates: Array, prior: Array, counts: Array) -> Array:
@@ -74,12 +72,12 @@ def _rates(rng: np.random.Generator) -> Array:
     return np.sort(rng.choice(np.arange(2, 16), rng.integers(2, 6), replace=False)) / 2
 
 
-def _rates_and_counts(rng: np.random.Generator) -> tuple[Any, ...]:
+def _rates_and_counts(rng: np.random.Generator) -> Case:
     rates = _rates(rng)
     return rates, chances(rng, len(rates)), rng.poisson(rng.choice(rates), rng.integers(1, 6))
 
 
-def _diaries() -> list[tuple[Any, ...]]:
+def _diaries() -> list[Case]:
     # The long ones are far past underflow, so every way of multiplying fails alike.
     close_rates, prior = np.array([3.9, 4, 4.1]), np.array([0.5, 0.2, 0.3])
     long = [np.tile(nights, 200) for nights in ([3, 0, 7, 4, 6], [5, 2, 4, 8, 2])]
@@ -115,7 +113,7 @@ def _arrival(remove_rate: Callable[..., Array], delay: int = 0) -> Callable[...,
     return posterior
 
 
-def _diary(rng: np.random.Generator) -> tuple[Any, ...]:
+def _diary(rng: np.random.Generator) -> Case:
     quiet = int(rng.integers(1, 4))
     counts = rng.poisson(np.repeat([quiet, quiet + 3], rng.integers(1, 5, size=2)))
     return counts, quiet, _rates(rng)

@@ -60,22 +60,19 @@ path_probability = FunctionCheck(
     },
 )
 
-_EVEN_SPLIT = comb(12, 6) / 2**12
+_WAYS, _EVEN_WAYS = 2.0**12, comb(12, 6)  # to house the bats: in all, and six to a roost
+_WAITS = np.array([_WAYS, _WAYS / _EVEN_WAYS])
 
 bats = ValueCheck(
-    [2.0**12, 1 / _EVEN_SPLIT],
+    _WAITS,
     praise="An even split comes back within minutes, and a full belfry takes nearly three days.",
     advice="Give two numbers, all twelve first. Find π by detailed balance, then take 1/π.",
     mistakes={
-        "The first is right. The second is 1/π too: divide by the even split's weight.": [
-            2.0**12,
-            comb(12, 6),
-        ],
-        "Those are the stationary probabilities. A mean return time is 1/π.": [2**-12, _EVEN_SPLIT],
-        "Right numbers, wrong order: all twelve in the belfry comes first.": [
-            1 / _EVEN_SPLIT,
-            2.0**12,
-        ],
+        "The first is right. The second is 1/π too: divide by the even split's weight.": (
+            [_WAYS, _EVEN_WAYS]
+        ),
+        "Those are the stationary probabilities. A mean return time is 1/π.": 1 / _WAITS,
+        "Right numbers, wrong order: all twelve in the belfry comes first.": _WAITS[::-1],
         "The 13 states are not equally likely: the fuller roost loses bats faster.": [13, 13],
         "Up and down are not equally likely: it is a bat that is picked, not a roost.": [24, 12],
     },

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+from numpy.linalg import matrix_power
 
 from course_utils.errors import InputError
-from course_utils.exercises.cases import drawn, sparse_chain
+from course_utils.exercises.cases import drawn, normalized, sparse_chain
 from course_utils.exercises.checking import FunctionCheck, PartsCheck, ValueCheck, Verdict
 from course_utils.markov import MarkovChain
 from course_utils.music.tunes import MOTIF
@@ -153,39 +154,31 @@ forks = FunctionCheck(
 )
 
 
-def _ahead(matrix: np.ndarray, steps: int) -> np.ndarray:
-    return np.linalg.matrix_power(matrix, steps)
-
-
-def _normalized(weights: np.ndarray) -> np.ndarray:
-    return weights / weights.sum()
-
-
 def _steering_case(rng: np.random.Generator) -> tuple[np.ndarray, int, int, int]:
     matrix, steps = sparse_chain(rng, int(rng.integers(2, 6))), int(rng.integers(1, 6))
     now = int(rng.integers(len(matrix)))
-    return matrix, now, int(rng.choice(np.flatnonzero(_ahead(matrix, steps)[now]))), steps
+    return matrix, now, int(rng.choice(np.flatnonzero(matrix_power(matrix, steps)[now]))), steps
 
 
 steer = FunctionCheck(
-    reference=lambda A, now, goal, steps: _normalized(A[now] * _ahead(A, steps - 1)[:, goal]),
+    reference=lambda A, now, goal, steps: normalized(A[now] * matrix_power(A, steps - 1)[:, goal]),
     cases=drawn(_steering_case),
     praise="The chain now finds its way home, and you have conditioned on the future.",
     mistakes={
         "Those are joint probabilities. Divide by their sum.": (
-            lambda A, now, goal, steps: A[now] * _ahead(A, steps - 1)[:, goal]
+            lambda A, now, goal, steps: A[now] * matrix_power(A, steps - 1)[:, goal]
         ),
         "The next note uses up one step, so steps - 1 remain after it.": (
-            lambda A, now, goal, steps: _normalized(A[now] * _ahead(A, steps)[:, goal])
+            lambda A, now, goal, steps: normalized(A[now] * matrix_power(A, steps)[:, goal])
         ),
         "You took the goal's row. The chances of arriving there are in its column.": (
-            lambda A, now, goal, steps: _normalized(A[now] * _ahead(A, steps - 1)[goal])
+            lambda A, now, goal, steps: normalized(A[now] * matrix_power(A, steps - 1)[goal])
         ),
         "That is the likelihood alone. Multiply by the prior, the row of the present note.": (
-            lambda A, now, goal, steps: _normalized(_ahead(A, steps - 1)[:, goal])
+            lambda A, now, goal, steps: normalized(matrix_power(A, steps - 1)[:, goal])
         ),
         "`A ** n` raises each entry to a power. Use np.linalg.matrix_power.": (
-            lambda A, now, goal, steps: _normalized(A[now] * (A ** (steps - 1))[:, goal])
+            lambda A, now, goal, steps: normalized(A[now] * (A ** (steps - 1))[:, goal])
         ),
     },
 )

@@ -80,10 +80,6 @@ def _accepted_moves(weights: np.ndarray, q: np.ndarray) -> np.ndarray:
     return np.minimum(q, weights / weights[:, None] * q.T)
 
 
-def _overwritten_diagonal(weights: np.ndarray, q: np.ndarray) -> np.ndarray:
-    return _with_rejections(_accepted_moves(weights, q)) - np.diag(q.diagonal())
-
-
 def _unguarded_division(weights: np.ndarray, q: np.ndarray) -> np.ndarray:
     flows = weights[:, None] * q
     return _with_rejections(q * np.minimum(1, flows.T / flows))
@@ -102,7 +98,7 @@ hastings_matrix = FunctionCheck(
             lambda w, q: _accepted_moves(w, q) - np.diag(q.diagonal())
         ),
         "Your diagonal has lost Q[i, i], the chance of proposing to stay where you are.": (
-            _overwritten_diagonal
+            lambda w, q: _with_rejections(_accepted_moves(w, q)) - np.diag(q.diagonal())
         ),
         "Your columns sum to 1, not your rows. The row is the room that you leave.": (
             lambda w, q: _with_rejections(_accepted_moves(w, q)).T

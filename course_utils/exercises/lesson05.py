@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from course_utils.cipher import LETTERS, simplify, substitute
-from course_utils.exercises.cases import drawn
+from course_utils.exercises.cases import drawn, normalized
 from course_utils.exercises.checking import FunctionCheck, PartsCheck, ValueCheck
 
 _TOY_COUNTS = Counter(pairwise("deaf dad fed beef bad feed cab fee"))
@@ -67,16 +67,12 @@ diagnoses = ValueCheck(
     praise="More steps could rescue only the first. The others need a better model or a clue.",
     advice='Each day is "search" or "model". Does any wrong key beat the true one?',
     mistakes={
-        "These scores are negative: the higher is the one nearer to 0.": [
-            "model",
-            "search",
-            "search",
-        ],
-        "Look again at Wednesday. One run fell short, but what would a perfect search return?": [
-            "search",
-            "model",
-            "search",
-        ],
+        "These scores are negative: the higher is the one nearer to 0.": (
+            ["model", "search", "search"]
+        ),
+        "Look again at Wednesday. One run fell short, but what would a perfect search return?": (
+            ["search", "model", "search"]
+        ),
     },
     labels={"day": ["Monday", "Tuesday", "Wednesday"]},
 )
@@ -94,10 +90,6 @@ def _scores(symbols: np.ndarray, table: np.ndarray, direction: int = -1) -> np.n
     return table[readings[:, :-1], readings[:, 1:]].sum(axis=1)
 
 
-def _normalized(weights: np.ndarray) -> np.ndarray:
-    return weights / weights.sum()
-
-
 wheel_posterior = FunctionCheck(
     reference=lambda symbols, table: softmax(_scores(symbols, table)),
     cases=drawn(_wheel, 40),
@@ -111,10 +103,10 @@ wheel_posterior = FunctionCheck(
         ),
         "Those are log plausibilities. Turn them into probabilities that sum to 1.": _scores,
         "You normalized the logs. Take exponentials first.": (
-            lambda symbols, table: _normalized(_scores(symbols, table))
+            lambda symbols, table: normalized(_scores(symbols, table))
         ),
         "A long message underflows to 0 / 0. Subtract the largest log before np.exp.": (
-            lambda symbols, table: _normalized(np.exp(_scores(symbols, table)))
+            lambda symbols, table: normalized(np.exp(_scores(symbols, table)))
         ),
     },
 )

@@ -52,27 +52,19 @@ audition = ValueCheck(
     },
 )
 
+_SEPARATED = {"nothing": True, "lights": True, "tow": False, "tow, starts": False, "gauge": False}
+
 car = ValueCheck(
-    expected={"nothing": True, "lights": True, "tow": False, "tow, starts": False, "gauge": False},
+    expected=_SEPARATED,
     praise="Both paths meet head to head, and evidence at or below either collider opens one.",
     advice="There are two paths from battery to fuel. They are separated only if both are blocked.",
     mistakes={
-        "A collider is also opened by an observed descendant. What does a tow truck tell you?": {
-            "nothing": True,
-            "lights": True,
-            "tow": True,
-            "tow, starts": False,
-            "gauge": False,
-        },
-        "You have missed a path: the gauge has two parents as well.": {
-            "nothing": True,
-            "lights": True,
-            "tow": False,
-            "tow, starts": False,
-            "gauge": True,
-        },
+        "A collider is also opened by an observed descendant. What does a tow truck tell you?": (
+            _SEPARATED | {"tow": True}
+        ),
+        "You have missed a path: the gauge has two parents as well.": _SEPARATED | {"gauge": True},
         "That is the undirected rule. A collider blocks a path until it is observed.": (
-            dict.fromkeys(["nothing", "lights", "tow", "tow, starts", "gauge"], False)
+            dict.fromkeys(_SEPARATED, False)
         ),
     },
 )

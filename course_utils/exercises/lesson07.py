@@ -1,9 +1,9 @@
 """Checks for lesson 07, junction trees."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
-from math import prod
+from math import comb, prod
 
 import networkx as nx
 import numpy as np
@@ -13,27 +13,26 @@ from course_utils.exercises.checking import FunctionCheck, ValueCheck
 from course_utils.networks import Triangulation, triangulate
 
 _WEATHER, _CROP, _FIELDS = 3, 4, 5
+_FIRST, _LAST = _WEATHER * _CROP**_FIELDS, _FIELDS * _WEATHER * _CROP
 
 farm = ValueCheck(
-    expected=[_WEATHER * _CROP**_FIELDS, _FIELDS * _WEATHER * _CROP],
+    expected=[_FIRST, _LAST],
     praise="The same graph, and one order costs about fifty times as much as the other.",
     advice="A clique's size is the product of its variables' numbers of states. Add the cliques.",
     mistakes={
-        "Those are the right totals, the wrong way round.": (
-            [_FIELDS * _WEATHER * _CROP, _WEATHER * _CROP**_FIELDS]
-        ),
+        "Those are the right totals, the wrong way round.": [_LAST, _FIRST],
         "The table is made before the sum, so it holds the eliminated variable too.": (
             [_CROP**_FIELDS, _FIELDS * _WEATHER]
         ),
         "Count only the maximal cliques. A table that lies inside an earlier one is free.": [
-            _WEATHER * _CROP**_FIELDS + sum(_CROP**n for n in range(1, _FIELDS + 1)),
-            _FIELDS * _WEATHER * _CROP + _WEATHER,
+            _FIRST + sum(_CROP**n for n in range(1, _FIELDS + 1)),
+            _LAST + _WEATHER,
         ],
         "When the weather goes last, its own table lies inside an earlier clique, and is free.": (
-            [_WEATHER * _CROP**_FIELDS, _FIELDS * _WEATHER * _CROP + _WEATHER]
+            [_FIRST, _LAST + _WEATHER]
         ),
         "Eliminating the weather first puts all five fields in one table. Multiply their sizes.": (
-            [_FIELDS * _WEATHER * _CROP] * 2
+            [_LAST] * 2
         ),
     },
     labels={"order": ["weather first", "weather last"]},
@@ -48,13 +47,10 @@ def _village(rng: np.random.Generator) -> tuple[_Links, list[str]]:
     return links, rng.permutation(sorted(nx.Graph(links))).tolist()
 
 
-def _missing(graph: nx.Graph, node: str) -> int:
-    return sum(not graph.has_edge(*pair) for pair in combinations(graph[node], 2))
-
-
 def _forgetting_fill_ins(links: _Links, order: list[str]) -> int:
     graph = nx.Graph(links)
-    return sum(_missing(graph.subgraph(order[i:]), node) for i, node in enumerate(order))
+    pairs = (combinations(graph.subgraph(order[i:])[node], 2) for i, node in enumerate(order))
+    return sum(not graph.has_edge(*pair) for each in pairs for pair in each)
 
 
 def _never_removing(links: _Links, order: list[str]) -> int:
@@ -79,8 +75,7 @@ count_fill_ins = FunctionCheck(
         "Remove each node once its neighbours are linked.": _never_removing,
         "You counted every pair of neighbours. Count only those not yet linked.": (
             lambda links, order: sum(
-                len(list(combinations(step.neighbours, 2)))
-                for step in _eliminated(links, order).steps
+                comb(len(step.neighbours), 2) for step in _eliminated(links, order).steps
             )
         ),
         "You counted each new link twice, once from each end.": (
@@ -102,34 +97,30 @@ def _committees(rng: np.random.Generator) -> tuple[_Committees, _Edges]:
 
 
 def _those_who(
-    fail: Callable[[nx.Graph, nx.Graph], bool],
-) -> Callable[[_Committees, _Edges], set[str]]:
-    """The people for whom `fail(their part of the tree, the whole tree)`."""
-
-    def find(committees: _Committees, edges: _Edges) -> set[str]:
-        tree = nx.Graph(edges)
-        return {
-            name
-            for name in set().union(*committees)
-            if fail(tree.subgraph(i for i in tree if name in committees[i]), tree)
-        }
-
-    return find
+    fail: Callable[[nx.Graph], bool], committees: _Committees, edges: _Edges
+) -> set[str]:
+    """The people for whom `fail(their part of the tree)`."""
+    tree = nx.Graph(edges)
+    return {
+        name
+        for name in set().union(*committees)
+        if fail(tree.subgraph(i for i in tree if name in committees[i]))
+    }
 
 
 cut_off = FunctionCheck(
-    reference=_those_who(lambda part, _: not nx.is_connected(part)),
+    reference=partial(_those_who, lambda part: not nx.is_connected(part)),
     cases=drawn(_committees, 100),
     praise="The tree has the running intersection property just when your set is empty.",
     mistakes={
         "Those are the people whose committees are connected. Return the others.": (
-            _those_who(lambda part, _: nx.is_connected(part))
+            partial(_those_who, nx.is_connected)
         ),
         "Two committees need not be neighbours. A path that holds the person throughout will do.": (
-            _those_who(lambda part, _: any(True for _ in nx.non_edges(part)))
+            partial(_those_who, lambda part: any(True for _ in nx.non_edges(part)))
         ),
         "One neighbour each is not enough: two pairs of committees can still be apart.": (
-            _those_who(lambda part, _: len(part) > 1 and nx.number_of_isolates(part) > 0)
+            partial(_those_who, lambda part: len(part) > 1 and nx.number_of_isolates(part) > 0)
         ),
     },
 )

@@ -84,32 +84,24 @@ def _together(tree: JunctionTree, question: _Findings, evidence: _Findings) -> f
     return _chance(tree, question | evidence) / _chance(tree, evidence)
 
 
-def _as_if_independent(tree: JunctionTree, question: _Findings, evidence: _Findings) -> float:
-    return float(np.prod([_together(tree, {v: s}, evidence) for v, s in question.items()]))
-
-
-def _not_divided(tree: JunctionTree, question: _Findings, evidence: _Findings) -> float:
-    return _chance(tree, question | evidence)
-
-
-def _ratio_of_logs(tree: JunctionTree, question: _Findings, evidence: _Findings) -> float:
-    return np.log(_chance(tree, question | evidence)) / np.log(_chance(tree, evidence))
-
-
 chance_of_all = FunctionCheck(
     reference=_together,
     cases=drawn(_grapevine, 30),
     praise="Two propagations answer a question about any variables, however far apart.",
     mistakes={
         "You multiplied marginals, but the variables are not independent given the evidence.": (
-            _as_if_independent
+            lambda tree, asked, e: np.prod([_together(tree, {v: asked[v]}, e) for v in asked])
         ),
-        "That is the joint probability with the evidence. Divide by p(e).": _not_divided,
+        "That is the joint probability with the evidence. Divide by p(e).": (
+            lambda tree, asked, e: _chance(tree, asked | e)
+        ),
         "That is the probability before the evidence.": lambda *case: _chance(*case[:2]),
         "That is the log of the answer. Take its exponential.": (
             lambda *case: np.log(_together(*case))
         ),
-        "You divided two logs. Subtract them, and take the exponential.": _ratio_of_logs,
+        "You divided two logs. Subtract them, and take the exponential.": (
+            lambda tree, asked, e: np.log(_chance(tree, asked | e)) / np.log(_chance(tree, e))
+        ),
     },
 )
 

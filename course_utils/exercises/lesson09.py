@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from course_utils import hmm
-from course_utils.exercises.cases import drawn, small_hmm
+from course_utils.exercises.cases import drawn, normalized, small_hmm
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 
 Array = np.ndarray
@@ -14,23 +14,22 @@ _TRANSPOSED = "Your transitions run backwards. The row of A is the state that yo
 
 _BELIEF = np.array([0.6, 0.4])  # hunting, resting
 _MOVES, _SILENCE = np.array([[0.7, 0.3], [0.1, 0.9]]), np.array([0.8, 0.3])
-
-
-def _hunting(predicted: Array) -> float:
-    return float(predicted[0] * _SILENCE[0] / (predicted @ _SILENCE))
+_PREDICTED = _BELIEF @ _MOVES
 
 
 owl = ValueCheck(
-    expected=_hunting(_BELIEF @ _MOVES),
+    expected=normalized(_PREDICTED * _SILENCE)[0],
     praise="The passing hour lowered the chance to 0.46, and the silence raised it again.",
     advice="Move the belief on an hour, multiply by the chance of silence, and normalize.",
     mistakes={
-        "An hour has passed. Apply the transitions before the silence.": _hunting(_BELIEF),
-        "That is the prediction. Now take the silence into account.": (_BELIEF @ _MOVES)[0],
-        "That is the chance of hunting and silence. Divide by the chance of silence.": (
-            (_BELIEF @ _MOVES)[0] * _SILENCE[0]
+        "An hour has passed. Apply the transitions before the silence.": (
+            normalized(_BELIEF * _SILENCE)[0]
         ),
-        _TRANSPOSED: _hunting(_MOVES @ _BELIEF),
+        "That is the prediction. Now take the silence into account.": _PREDICTED[0],
+        "That is the chance of hunting and silence. Divide by the chance of silence.": (
+            _PREDICTED[0] * _SILENCE[0]
+        ),
+        _TRANSPOSED: normalized((_MOVES @ _BELIEF) * _SILENCE)[0],
     },
 )
 

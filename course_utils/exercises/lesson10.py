@@ -4,36 +4,31 @@ from collections.abc import Callable
 
 import numpy as np
 
-from course_utils.exercises.cases import chances, drawn
+from course_utils.exercises.cases import chances, drawn, normalized
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 
 Array = np.ndarray
 
 _PRIOR, _COLLECT, _DISTRIBUTE = np.array([[0.6, 0.4], [0.05, 0.2], [0.3, 0.1]])
-
-
-def _share(weights: Array) -> Array:
-    return weights / weights.sum()
+_JOINT = _PRIOR * _COLLECT * _DISTRIBUTE
 
 
 boiler = ValueCheck(
-    expected=_share(_PRIOR * _COLLECT * _DISTRIBUTE)[1],
+    expected=normalized(_JOINT)[1],
     praise="The prior, times the news from the left, times the news from the right.",
     advice="Each flow multiplies the separator by its update factor. Then normalize.",
     mistakes={
         "You took the first update factor for alpha. It is alpha over the prior.": (
-            _share(_COLLECT * _DISTRIBUTE)[1]
+            normalized(_COLLECT * _DISTRIBUTE)[1]
         ),
         "That is filtering: it leaves out the later readings, which the distribute brings.": (
-            _share(_PRIOR * _COLLECT)[1]
+            normalized(_PRIOR * _COLLECT)[1]
         ),
         "That leaves out the earlier readings, which the collect brings.": (
-            _share(_PRIOR * _DISTRIBUTE)[1]
+            normalized(_PRIOR * _DISTRIBUTE)[1]
         ),
-        "That is joint with the readings. Divide by the separator's total, p(e).": (
-            (_PRIOR * _COLLECT * _DISTRIBUTE)[1]
-        ),
-        "That is the chance that the boiler is sound.": _share(_PRIOR * _COLLECT * _DISTRIBUTE)[0],
+        "That is joint with the readings. Divide by the separator's total, p(e).": _JOINT[1],
+        "That is the chance that the boiler is sound.": normalized(_JOINT)[0],
     },
 )
 

@@ -1,11 +1,10 @@
 """Checks for lesson 12, Richer HMMs."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from course_utils.exercises.cases import chances, drawn
+from course_utils.exercises.cases import Case, chances, drawn
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 from course_utils.sequence_models import shared_output
 
@@ -67,34 +66,30 @@ cellar = ValueCheck(
     },
 )
 
-_Case = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
-
-def _two_machines(rng: np.random.Generator) -> _Case:
+def _two_machines(rng: np.random.Generator) -> Case:
     m = int(rng.integers(2, 5))
     first, second = chances(rng, 2, m, m)
     alpha, likelihood = rng.uniform(0.01, 1, (2, m, m)).round(2)
     return alpha, first, second, likelihood
 
 
-def _step(subscripts: str) -> Callable[..., np.ndarray]:
-    return lambda *case: np.einsum(subscripts, *case)
-
-
 forward_step = FunctionCheck(
-    reference=_step("ab,ac,bd,cd->cd"),
+    reference=partial(np.einsum, "ab,ac,bd,cd->cd"),
     cases=drawn(_two_machines, 30),
     praise="Moving one chain at a time is what the cliques of three were doing.",
     mistakes={
         "The first chain moves backwards. The row is the state you leave: transpose it.": (
-            _step("ab,ca,bd,cd->cd")
+            partial(np.einsum, "ab,ca,bd,cd->cd")
         ),
         "The second chain moves backwards. On the right, its matrix needs no transpose.": (
-            _step("ab,ac,db,cd->cd")
+            partial(np.einsum, "ab,ac,db,cd->cd")
         ),
-        "Both chains move backwards. The row is the state you leave.": _step("ab,ca,db,cd->cd"),
+        "Both chains move backwards. The row is the state you leave.": (
+            partial(np.einsum, "ab,ca,db,cd->cd")
+        ),
         "You weighed the old states by the new output. Move first, then weigh.": (
-            _step("ab,ac,bd,ab->cd")
+            partial(np.einsum, "ab,ac,bd,ab->cd")
         ),
         "That is the prediction alone. Multiply by the likelihood.": (
             lambda alpha, first, second, _: first.T @ alpha @ second
@@ -122,10 +117,6 @@ def _weights(tables: _Lags, outputs: list[int], ahead: int = 1, wrap: bool = Fal
     return weights
 
 
-def _lag_0_alone(tables: _Lags, outputs: list[int]) -> np.ndarray:
-    return _weights({0: tables[0]}, outputs)
-
-
 state_weights = FunctionCheck(
     reference=_weights,
     cases=drawn(_smudged_line),
@@ -140,6 +131,8 @@ state_weights = FunctionCheck(
         "You looked back, and negative indices wrapped round. Look lag steps ahead.": (
             partial(_weights, ahead=-1, wrap=True)
         ),
-        "That uses lag 0 alone. Multiply in every lag's table.": (_lag_0_alone),
+        "That uses lag 0 alone. Multiply in every lag's table.": (
+            lambda tables, outputs: _weights({0: tables[0]}, outputs)
+        ),
     },
 )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from course_utils import hmm
-from course_utils.exercises.cases import chances, drawn, small_hmm
+from course_utils.exercises.cases import chances, drawn, normalized, small_hmm
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 
 _OLD = 0.2 * 0.9 / (0.2 * 0.9 + 0.8 * 0.3)  # p(old | failed) under the starting tables
@@ -33,22 +33,18 @@ def _badger(rng: np.random.Generator) -> tuple[hmm.HMM, list[np.ndarray]]:
     return model, [model.sample(int(n), rng).observations for n in lengths]
 
 
-def _rows(counts: np.ndarray) -> np.ndarray:
-    return counts / counts.sum(axis=1, keepdims=True)
-
-
 def _moves(model: hmm.HMM, nights: _Nights) -> np.ndarray:
     return np.sum([hmm.forward_backward(model, n).pairwise.sum(axis=0) for n in nights], axis=0)
 
 
 def _from_marginals(model: hmm.HMM, nights: _Nights) -> np.ndarray:
     posteriors = [hmm.forward_backward(model, night).posterior for night in nights]
-    return _rows(np.sum([p[:-1].T @ p[1:] for p in posteriors], axis=0))
+    return normalized(np.sum([p[:-1].T @ p[1:] for p in posteriors], axis=0))
 
 
 def _joint_with_the_nights(model: hmm.HMM, nights: _Nights) -> np.ndarray:
     weighted = [np.exp(hmm.log_likelihood(model, n)) * _moves(model, [n]) for n in nights]
-    return _rows(np.sum(weighted, axis=0))
+    return normalized(np.sum(weighted, axis=0))
 
 
 new_transition = FunctionCheck(
@@ -58,13 +54,13 @@ new_transition = FunctionCheck(
     mistakes={
         "Those are the expected counts. Divide each row by its total.": _moves,
         "You joined the nights, which invents a move from each dawn to the next dusk.": (
-            lambda model, nights: _rows(_moves(model, [np.concatenate(nights)]))
+            lambda model, nights: normalized(_moves(model, [np.concatenate(nights)]))
         ),
         "You averaged a matrix for each night. Pool the counts, then divide once.": (
-            lambda model, nights: np.mean([_rows(_moves(model, [n])) for n in nights], axis=0)
+            lambda model, nights: np.mean([normalized(_moves(model, [n])) for n in nights], axis=0)
         ),
         "Your columns sum to 1, not your rows. The row is the state you leave.": (
-            lambda model, nights: _rows(_moves(model, nights).T).T
+            lambda model, nights: normalized(_moves(model, nights).T).T
         ),
         "You multiplied the posteriors of neighbouring steps, but they are not independent. "
         "Use their joint posterior.": _from_marginals,
@@ -75,10 +71,6 @@ new_transition = FunctionCheck(
 )
 
 
-def _donors(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    return chances(rng, 3), rng.integers(5, 200, size=4)
-
-
 def _genes(shares: np.ndarray, people: np.ndarray, ways: float = 2) -> np.ndarray:
     """Expected numbers of A, B and O genes, if a mixed pair can arise in so many `ways`."""
     mixed = people[:2] * ways * shares[2] / (shares[:2] + ways * shares[2])
@@ -87,7 +79,7 @@ def _genes(shares: np.ndarray, people: np.ndarray, ways: float = 2) -> np.ndarra
 
 gene_step = FunctionCheck(
     reference=lambda shares, people: _genes(shares, people) / (2 * people.sum()),
-    cases=drawn(_donors, 30),
+    cases=drawn(lambda rng: (chances(rng, 3), rng.integers(5, 200, size=4)), 30),
     praise="Geneticists were counting genes this way two decades before EM had its name.",
     mistakes={
         "Those are the expected counts. Divide by the number of genes.": _genes,

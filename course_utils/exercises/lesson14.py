@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from itertools import product
-from typing import Any
 
 import numpy as np
 
 from course_utils import learning
-from course_utils.exercises.cases import drawn
+from course_utils.exercises.cases import Case, drawn
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
 
 _SWEETS = np.exp(learning.dirichlet_evidence([3, 1, 0]))
@@ -55,11 +54,6 @@ bats = ValueCheck(
 )
 
 
-def _seances(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    hits, misses = rng.integers(1, 12, size=(2, rng.integers(2, 7)))
-    return hits, misses
-
-
 def _held_out(hits: np.ndarray, misses: np.ndarray, alpha: int = 1, out: int = 1) -> float:
     for_it, against = hits.sum() - out * hits + alpha, misses.sum() - out * misses + alpha
     chance = for_it / (for_it + against)
@@ -73,7 +67,7 @@ def _one_guess_out(hits: np.ndarray, misses: np.ndarray) -> float:
 
 mediums = FunctionCheck(
     reference=_held_out,
-    cases=drawn(_seances),
+    cases=drawn(lambda rng: tuple(rng.integers(1, 12, size=(2, rng.integers(2, 7))))),
     praise="No medium had a say in her own forecast.",
     mistakes={
         "Each medium is in her own training data. Subtract her counts first.": (
@@ -97,7 +91,7 @@ def _log_book(rng: np.random.Generator) -> tuple[list[int]]:
     return ((rng.random(len(rates)) < rates).astype(int).tolist(),)
 
 
-def _log_books() -> list[tuple[Any, ...]]:
+def _log_books() -> list[Case]:
     """Every log of two to five nights, and some longer ones, unless two models tie for best."""
     short = [(list(nights),) for n in range(2, 6) for nights in product([0, 1], repeat=n)]
     books = short + drawn(_log_book, 12)()

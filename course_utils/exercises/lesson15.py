@@ -4,50 +4,36 @@ from itertools import product
 
 import numpy as np
 
-from course_utils.exercises.cases import chances, drawn
+from course_utils._support.numerics import log
+from course_utils.exercises.cases import chances, drawn, normalized
 from course_utils.exercises.checking import FunctionCheck, ValueCheck
+from course_utils.hmm import Trellis
 
 # For C, F and G in the middle bar: the move in from C, the note D, and the move out to C.
 _IN, _NOTE, _OUT = np.array([0.5, 0.3, 0.2]), np.array([0.1, 0.1, 0.4]), np.array([0.5, 0.4, 0.8])
 
 
-def _share_of_g(weights: np.ndarray) -> float:
-    return float(weights[2] / weights.sum())
-
-
 busker = ValueCheck(
-    expected=_share_of_g(_IN * _NOTE * _OUT),
+    expected=normalized(_IN * _NOTE * _OUT)[2],
     praise="The rarest move out of C wins, on the strength of the note and of what follows.",
     advice="For each middle chord, multiply the move in, the note and the move out. Normalize.",
     mistakes={
         "That is the filtered answer. The pinned third bar is evidence too.": (
-            _share_of_g(_IN * _NOTE)
+            normalized(_IN * _NOTE)[2]
         ),
-        "You have left out the note that she sings.": _share_of_g(_IN * _OUT),
-        "You have left out the move from the first bar.": _share_of_g(_NOTE * _OUT),
+        "You have left out the note that she sings.": normalized(_IN * _OUT)[2],
+        "You have left out the move from the first bar.": normalized(_NOTE * _OUT)[2],
         "That is G's weight. Divide by the total for all three chords.": (_IN * _NOTE * _OUT)[2],
     },
 )
 
 
-def _posterior(
-    start: np.ndarray, transition: np.ndarray, fits: np.ndarray, step: int, state: int
-) -> float:
-    weights = _path_weights(start, transition, fits)
-    return float(weights.take(state, axis=step).sum() / weights.sum())
-
-
-def _path_weights(start: np.ndarray, transition: np.ndarray, fits: np.ndarray) -> np.ndarray:
-    """p(path, outputs), with an axis for each step."""
-    weights = start * fits[0]
-    for row in fits[1:]:
-        weights = weights[..., None] * transition * row
-    return weights
+def _evidence(start: np.ndarray, transition: np.ndarray, fits: np.ndarray) -> float:
+    return float(np.exp(Trellis(start, transition, log(fits)).log_likelihood()))
 
 
 def _without(fits: np.ndarray, state: int) -> np.ndarray:
-    fits[:, state] = 0
-    return fits
+    return fits * (np.arange(fits.shape[1]) != state)
 
 
 def _song(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
@@ -57,8 +43,7 @@ def _song(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray,
 
 
 def _avoids(start: np.ndarray, transition: np.ndarray, fits: np.ndarray, chord: int) -> float:
-    whole = _path_weights(start, transition, fits).sum()
-    return float(_path_weights(start, transition, _without(fits, chord)).sum() / whole)
+    return _evidence(start, transition, _without(fits, chord)) / _evidence(start, transition, fits)
 
 
 chance_without = FunctionCheck(
@@ -67,21 +52,25 @@ chance_without = FunctionCheck(
     praise="A question about the whole path took just two forward passes.",
     mistakes={
         "That is the joint probability with the melody. Divide by p(melody).": (
-            lambda start, a, fits, chord: _path_weights(start, a, _without(fits, chord)).sum()
+            lambda start, a, fits, chord: _evidence(start, a, _without(fits, chord))
         ),
         "You multiplied each beat's own chance, but the beats are not independent.": (
             lambda start, a, fits, chord: np.prod(
-                [1 - _posterior(start, a, fits, step, chord) for step in range(len(fits))]
+                1 - Trellis(start, a, log(fits)).posterior()[:, chord]
             )
         ),
         "`Trellis` takes log-likelihoods. Take logs, and ban the chord with -np.inf.": (
             lambda start, a, fits, chord: (
-                _path_weights(start, a, np.exp(_without(fits.copy(), chord))).sum()
-                / _path_weights(start, a, np.exp(fits)).sum()
+                _evidence(start, a, np.exp(_without(fits, chord)))
+                / _evidence(start, a, np.exp(fits))
             )
         ),
-        "That is the chance that the chord does appear.": lambda *song: 1 - _avoids(*song),
-        "That is the log of the answer.": lambda *song: np.log(_avoids(*song)),
+        "That is the chance that the chord does appear.": (
+            lambda start, a, fits, chord: 1 - _avoids(start, a, fits, chord)
+        ),
+        "That is the log of the answer.": (
+            lambda start, a, fits, chord: np.log(_avoids(start, a, fits, chord))
+        ),
     },
 )
 
