@@ -179,12 +179,8 @@ def _number(p: float, fractions: bool) -> str:
 def _in_words(table: pd.DataFrame, fractions: bool) -> str:
     if np.count_nonzero(table) > 40:
         return f"There are {np.count_nonzero(table)} possible moves in {len(table)} rows."
-    return " ".join(
-        f"From {_name(state)}: "
-        + (
-            ", ".join(f"{_name(to)} {_number(p, fractions)}" for to, p in row.items() if p)
-            or "none"
-        )
-        + "."
-        for state, row in table.iterrows()
-    )
+    sentences = []
+    for state, row in table.iterrows():
+        moves = ", ".join(f"{_name(to)} {_number(p, fractions)}" for to, p in row.items() if p)
+        sentences.append(f"From {_name(state)}: {moves or 'none'}.")
+    return " ".join(sentences)

@@ -15,6 +15,7 @@ from course_utils.show.screen import Screen
 from course_utils.show.views import Bundle, View
 
 _LABELLED = {"style": {"description_width": "initial"}}
+_WIDE = {"width": "400px", "max_width": "95%"}
 _ASLEEP = (
     '<p class="course-asleep"><em>▶ This is a picture of a control panel. '
     "To wake it, choose Run ▸ Run All Cells.</em></p>"
@@ -87,7 +88,7 @@ def slider(label: str, low: float, high: float, value: float, step: float = 1) -
     """A slider over integers if every number given is one, and over floats otherwise."""
     whole = all(isinstance(number, int) for number in (low, high, value, step))
     digits = max(2, *(-int(Decimal(f"{x:.10g}").as_tuple().exponent) for x in (low, step)))
-    options = {"min": low, "max": high, "step": step, "description": label, "layout": _wide()}
+    options = {"min": low, "max": high, "step": step, "description": label, "layout": _WIDE}
     if whole:
         return widgets.IntSlider(value, **options, **_LABELLED)
     return _FloatSlider(value, readout_format=f".{digits}f", **options, **_LABELLED)
@@ -103,7 +104,7 @@ class _FloatSlider(widgets.FloatSlider):
 def ladder(label: str, options: Iterable[Any], value: Any) -> widgets.Widget:
     """A slider over listed values, such as 10, 100 and 1000."""
     return widgets.SelectionSlider(
-        options=list(options), value=value, description=label, layout=_wide(), **_LABELLED
+        options=list(options), value=value, description=label, layout=_WIDE, **_LABELLED
     ).add_class("course-ladder")
 
 
@@ -128,7 +129,3 @@ def button(label: str, action: Callable[[], object]) -> widgets.Button:
     control = widgets.Button(description=label, layout={"width": "auto"})
     control.on_click(lambda _: action())
     return control
-
-
-def _wide() -> dict[str, str]:
-    return {"width": "400px", "max_width": "95%"}

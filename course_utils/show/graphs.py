@@ -61,8 +61,6 @@ def draw_graph(
     graph = graph_of(graph)
     colours, edge_colours, extra_edges = colours or {}, edge_colours or {}, extra_edges or {}
     inches = _frame(axes, np.array(list(positions.values()), dtype=float))
-    if not graph:
-        return
     number = {node: i for i, node in enumerate(graph)}
     texts = [(labels or {}).get(node, label(node)) for node in graph]
     pills = _Pills.fit(np.array([positions[node] for node in graph]) * inches, texts)

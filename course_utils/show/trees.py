@@ -7,7 +7,7 @@ apart in one figure are apart in any.
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations
-from typing import Any, Protocol
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -20,6 +20,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
 from course_utils.errors import InputError
+from course_utils.networks import CliqueTree, JunctionTree
 from course_utils.show import graphs
 from course_utils.show.figures import (
     BLUE,
@@ -47,18 +48,6 @@ _SIDES = {  # where a note may go, best first, and how it is aligned there
     (1, 0): ("left", "center"),
     (-1, 0): ("right", "center"),
 }
-
-
-class Tree(Protocol):
-    """A `JunctionTree` or a `CliqueTree`."""
-
-    @property
-    def cliques(self) -> Cliques:
-        """The variables in each clique."""
-
-    @property
-    def edges(self) -> Sequence[Edge]:
-        """Pairs of clique numbers."""
 
 
 def tree_layout(cliques: Cliques, edges: Iterable[Edge]) -> dict[int, tuple[float, float]]:
@@ -108,9 +97,6 @@ def draw_tree(
     box_of: dict[Any, int] = {i: i for i in range(len(cliques))}
     for box, (i, j) in enumerate(edges, len(cliques)):
         box_of[i, j] = box_of[j, i] = box
-    for key in (*colours, *(lit_edges or {}), *arrows, *(notes or {})):
-        if key not in box_of:
-            raise InputError(f"{key!r} is not a clique number, or an edge among {edges}.")
 
     for i, j in edges:
         colour = lit.get(frozenset((i, j)))
@@ -133,17 +119,15 @@ def draw_tree(
 
     low, high = _bounds(centres, halves)
     inches = size_in_inches(axes)
-    spare = np.maximum(inches * 72 / _LARGEST_TYPE - (high - low), 0) / 2
-    (left, bottom), (right, top) = low - spare, high + spare
     # Widen the view to the shape of the axes, so that a title stays where it would have been.
-    grow = max((right - left) / inches[0], (top - bottom) / inches[1]) * inches / 2
+    grow = max(*(high - low) / inches, 72 / _LARGEST_TYPE) * inches / 2
     x, y = (low + high) / 2
     axes.set(xlim=(x - grow[0], x + grow[0]), ylim=(y - grow[1], y + grow[1]), aspect="equal")
     axes.set_axis_off()
 
 
 def junction_tree(
-    tree: Tree,
+    tree: JunctionTree | CliqueTree,
     positions: Positions | None = None,
     *,
     title: str,
@@ -205,7 +189,7 @@ def _label(names: Iterable[str]) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _half_size(label: str, ems: float, pad: float) -> tuple[float, float]:
+def _half_size(label: str, ems: float = _SMALL, pad: float = _SEPARATOR_PAD) -> tuple[float, float]:
     font, lines = FontProperties(size=100), label.split("\n")
     width = max(text_to_path.get_text_width_height_descent(s, font, False)[0] for s in lines) / 100
     return ems * width / 2 + pad, ems * len(lines) * _LINE / 2 + pad / 1.5
@@ -219,18 +203,15 @@ def _boxes(
     def shared(i: int, j: int) -> str:
         return _label(name for name in cliques[i] if name in cliques[j])
 
-    def separator_half(label: str) -> tuple[float, float]:
-        return _half_size(label, _SMALL, _SEPARATOR_PAD)
-
     count = len(cliques)
     labels = [*map(_label, cliques), *(shared(*edge) for edge in edges)]
     halves = np.array(
         [_half_size(label, 1, _CLIQUE_PAD) for label in labels[:count]]
-        + [separator_half(label) for label in labels[count:]]
+        + [_half_size(label) for label in labels[count:]]
     )
     # Leave room for any separator, so that nothing moves as edges are added.
     possible = {shared(*pair) for pair in combinations(range(count), 2)}
-    widest = np.max([(0, 0), *map(separator_half, possible)], axis=0)
+    widest = np.max([(0, 0), *map(_half_size, possible)], axis=0)
     unit = 2 * (halves[:count].max(axis=0) + widest)
     positions = positions or tree_layout(cliques, edges)
     centres = np.array([positions[i] for i in range(count)]) * (unit + 2 * _GAP)

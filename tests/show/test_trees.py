@@ -54,5 +54,3 @@ def test_a_lone_clique_is_drawn():
 def test_bad_input_is_refused():
     with pytest.raises(ValueError, match="no loop"):
         tree_layout(["a"] * 3, [(0, 1), (1, 2), (2, 0)])
-    with pytest.raises(ValueError, match="not a clique number"):
-        junction_tree(ASIA, title="A tree", colours={17: "red"})

@@ -40,11 +40,6 @@ def test_a_step_shows_its_own_reading_and_scores(trace, step):
     assert list(curve.lines[1].get_ydata()) == list(trace.log_targets[:step])
 
 
-def test_a_step_past_the_end_is_refused(trace):
-    with pytest.raises(ValueError, match="from 0 to 200"):
-        ciphers.attack_step(SECRET, trace, 201, PLAIN)
-
-
 @pytest.mark.parametrize(("gap", "words"), [(-3, "below"), (0, "level with"), (3, "above")])
 def test_score_curves_end_at_the_gap_from_the_truth(trace, gap, words):
     drawn = ciphers.score_curves("Title", [trace], trace.log_targets.max() - gap)

@@ -2,7 +2,6 @@
 
 import importlib
 from collections.abc import Callable
-from itertools import chain, pairwise
 
 import numpy as np
 from matplotlib.patches import Rectangle
@@ -27,6 +26,13 @@ _LIBRARIES = {
     "figures and controls": ("matplotlib", "ipywidgets", "anywidget"),
     "scores and sound": ("music21", "verovio", "soundfile"),
 }
+_PARTS = {
+    "The problem (01)": "The sum in Bayes' rule is too large.",
+    "I. Sampling (02–05)": "Walk around the sum:\nchains, music, Metropolis, a cipher",
+    "II. Exact inference (06–12)": "Use structure to do the sum:\nnetworks, junction trees, HMMs",
+    "III. Learning (13–14)": "Learn the model from data:\nEM, and choosing a model",
+    "Capstone (15)": "Put it all together:\nharmonize a tune like Bach",
+}
 
 
 def check_setup() -> None:
@@ -43,52 +49,22 @@ def check_setup() -> None:
 
 def course_map() -> Picture:
     """The parts of the course as boxes, with arrows for the two routes through them."""
-    boxes = {
-        "problem": (0.5, 0.88, GREY, "The problem (01)", "The sum in Bayes' rule is too large."),
-        "walk": (
-            0.22,
-            0.52,
-            ORANGE,
-            "I. Sampling (02–05)",
-            "Walk around the sum:\nchains, music, Metropolis, a cipher",
-        ),
-        "exact": (
-            0.78,
-            0.52,
-            BLUE,
-            "II. Exact inference (06–12)",
-            "Use structure to do the sum:\nnetworks, junction trees, HMMs",
-        ),
-        "learn": (
-            0.78,
-            0.12,
-            GREEN,
-            "III. Learning (13–14)",
-            "Learn the model from data:\nEM, and choosing a model",
-        ),
-        "bach": (
-            0.22,
-            0.12,
-            PURPLE,
-            "Capstone (15)",
-            "Put it all together:\nharmonize a tune like Bach",
-        ),
-    }
+    places = [(0.5, 0.88), (0.22, 0.52), (0.78, 0.52), (0.78, 0.12), (0.22, 0.12)]
+    colours = [GREY, ORANGE, BLUE, GREEN, PURPLE]
     figure, axes = new_figure(size=(9, 4.6))
     axes.set(
         title="One problem, two ways round it, and then learning", xlim=(0, 1), ylim=(-0.03, 1.02)
     )
     axes.axis("off")
-    frames = {}
-    for name, (x, y, colour, heading, text) in boxes.items():
+    frames = []
+    for (heading, text), (x, y), colour in zip(_PARTS.items(), places, colours, strict=True):
         frame = Rectangle((x - 0.205, y - 0.125), 0.41, 0.25, fc=(colour, 0.12), ec=colour, lw=2)
-        frames[name] = axes.add_patch(frame)
+        frames.append(axes.add_patch(frame))
         axes.text(x, y + 0.065, heading, ha="center", va="center", weight="bold")
         axes.text(x, y - 0.04, text, ha="center", va="center", size=12)
-    routes = (("problem", "walk", "bach"), ("problem", "exact", "learn", "bach"))
-    for start, end in chain.from_iterable(map(pairwise, routes)):
+    for start, end in [(0, 1), (1, 4), (0, 2), (2, 3), (3, 4)]:
         arrow = {"arrowstyle": "-|>", "color": INK, "patchA": frames[start], "patchB": frames[end]}
-        axes.annotate("", boxes[end][:2], boxes[start][:2], arrowprops=arrow)
+        axes.annotate("", places[end], places[start], arrowprops=arrow)
     return picture(
         figure,
         "Map of the course. Lesson 01 poses the problem. One arrow leads to sampling, another to "

@@ -13,6 +13,7 @@ from course_utils.show.views import Picture
 
 _RATE = "θ, the chance of a success"
 _CURVE_POINTS = grid.Axis(0, 1, 1000).points
+_FILLED: dict[str, Any] = {"fill": True, "color": BLUE, "alpha": 0.6}
 _FIXED_MARGINS = {"left": 0.09, "right": 0.98, "bottom": 0.17, "top": 0.88}
 
 
@@ -29,7 +30,7 @@ def against_exact(posterior: grid.Distribution, exact: Any) -> Picture:
     """A grid's cells as bars, under the curve of the SciPy distribution that they approximate."""
     figure, axes = new_figure(size=(9, 3.6), margins=_FIXED_MARGINS)
     axis = posterior.axis
-    _fill(axes, posterior.density, axis, color=BLUE, alpha=0.6, label="grid")
+    axes.stairs(posterior.density, axis.edges, **_FILLED, label="grid")
     if axis.cells <= 100:  # any more dividers would hide the bars
         axes.vlines(axis.edges[1:], 0, posterior.density, color="white", linewidth=1)
     axes.plot(_CURVE_POINTS, exact.pdf(_CURVE_POINTS), color=INK, linewidth=1.6, label="exact")
@@ -45,7 +46,7 @@ def before_and_after(title: str, prior: grid.Distribution, posterior: grid.Distr
     """A success rate's prior as an outline, and its posterior filled in."""
     figure, axes = new_figure(size=(9, 3.3), margins={**_FIXED_MARGINS, "bottom": 0.19})
     axes.stairs(prior.density, prior.axis.edges, color=ORANGE, lw=2.2, zorder=2, label="prior")
-    _fill(axes, posterior.density, posterior.axis, color=BLUE, alpha=0.6, label="posterior")
+    axes.stairs(posterior.density, posterior.axis.edges, **_FILLED, label="posterior")
     _label_rate(axes, title)
     return picture(
         figure,
@@ -88,8 +89,8 @@ def joint(title: str, posterior: grid.Distribution) -> Picture:
     rings = centre.contour(x.points, y.points, heights, [0.01, 0.1], colors=GREY, linewidths=0.9)
     centre.clabel(rings, fmt="{:.0%}".format, fontsize=11, colors=INK)
     centre.set(xlabel=literal(x_name), ylabel=literal(y_name))
-    _fill(top, across.density, x, color=BLUE, alpha=0.6)
-    _fill(side, up.density, y, color=BLUE, alpha=0.6, orientation="horizontal")
+    top.stairs(across.density, x.edges, **_FILLED)
+    side.stairs(up.density, y.edges, **_FILLED, orientation="horizontal")
     top.set(title=literal(title), ylabel="density", yticks=[])
     side.set(xlabel="density", xticks=[])
     corner.set_axis_off()
@@ -118,10 +119,6 @@ def wall(cells: Mapping[int, int], landmarks: Mapping[str, float]) -> Picture:
         f"Bars on a log scale climb from {counts[0]:,.0f} cells to {counts[-1]:.0e} as parameters "
         f"are added, passing these marks: {'; '.join(landmarks)}.",
     )
-
-
-def _fill(axes: Axes, heights: grid.Array, axis: grid.Axis, **style: Any) -> None:
-    axes.stairs(heights, axis.edges, fill=True, **style)
 
 
 def _label_rate(axes: Axes, title: str) -> None:

@@ -12,7 +12,6 @@ from matplotlib.colors import PowerNorm
 from matplotlib.patches import Patch
 
 from course_utils.cipher import ALPHABET, LETTERS, Solution, error_rate, substitute
-from course_utils.errors import InputError
 from course_utils.metropolis import Trace
 from course_utils.show.figures import (
     BLUE,
@@ -72,8 +71,6 @@ def transitions(title: str, matrix: np.ndarray) -> Picture:
 
 def attack_step(secret: str, trace: Trace[str], step: int, truth: str) -> Picture:
     """The reading after `step` steps, beside the score so far. Step 0 is the start."""
-    if not 0 <= step <= len(trace.states):
-        raise InputError(f"The step must be from 0 to {len(trace.states)}, not {step}.")
     reading = substitute(secret, trace.states[step - 1] if step else trace.start)
     margins = {"left": 0.01, "right": 0.97, "bottom": 0.17, "top": 0.88, "wspace": 0.25}
     figure, (page, curve) = new_figure(1, 2, size=(10, 3.4), margins=margins, width_ratios=(5, 4))
@@ -113,14 +110,13 @@ def accuracy(title: str, table: pd.DataFrame) -> Picture:
     """Wrong letters against length. The columns are those of data/cipher_accuracy.csv."""
     figure, panels = new_figure(1, 2, size=(10, 5), sharex=True, sharey=True)
     lengths, methods = sorted(set(table.characters)), list(dict.fromkeys(table.method))
-    names = {method: _METHODS.get(method, method) for method in methods}
     passages = table.groupby("method").passages.min()
     summary = []
     for axes, (spaces, name) in zip(panels, _SPACES.items(), strict=True):
         for method, marker in zip(methods, cycle("osD^vP")):
             rows = table[(table.method == method) & (table.spaces == spaces)]
             rows = rows.sort_values("characters")
-            label = literal(f"{names[method]} ({passages[method]} passages a point)")
+            label = literal(f"{_METHODS.get(method, method)} ({passages[method]} passages a point)")
             axes.plot(rows.characters, rows.wrong_percent, marker=marker, label=label)
             points = zip(rows.wrong_percent, rows.characters, strict=True)
             listed = ", ".join(f"{wrong:.1f}% at {length}" for wrong, length in points)

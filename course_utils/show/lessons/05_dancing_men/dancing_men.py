@@ -1,6 +1,7 @@
 """An alphabet of dancing men, drawn for this course. It is not the one in Conan Doyle's story."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from io import BytesIO
 from typing import NamedTuple
 
@@ -103,15 +104,15 @@ def strokes(letter: str) -> list[np.ndarray]:
 
 def line_up(lines: Sequence[str], pitch: float, columns: int | None = None) -> list[Dancer]:
     """A row for each line, or rows of `columns`. A flag ends each word but a line's last."""
-    rows = [list(_flagged(simplify(line))) for line in lines]
+    rows = [re.findall(r"(\S)( ?)", simplify(line)) for line in lines]
     if columns:
         rows = [row[i : i + columns] for row in rows for i in range(0, len(row), columns)]
     if not any(rows):
         raise InputError("The men can dance only the letters a to z. Type some.")
     return [
-        Dancer(letter, flag, WIDTH * column, -pitch * number)
+        Dancer(letter, bool(space), WIDTH * column, -pitch * number)
         for number, row in enumerate(rows)
-        for column, (letter, flag) in enumerate(row)
+        for column, (letter, space) in enumerate(row)
     ]
 
 
@@ -176,9 +177,3 @@ def typewriter(text: str) -> Panel:
 
     box = widgets.Text(text, description="Message", layout={"width": "500px", "max_width": "95%"})
     return explore(draw, text=box, letters=switch("Show the letters", True))
-
-
-def _flagged(simple_text: str) -> Iterator[tuple[str, bool]]:
-    for i, letter in enumerate(simple_text):
-        if letter != " ":
-            yield letter, simple_text[i + 1 : i + 2] == " "

@@ -6,6 +6,7 @@ from typing import Any
 
 import networkx as nx
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from course_utils.networks import DPIN, Triangulation, moralize, spanning_tree, triangulate
 from course_utils.networks.fill_in import Step
@@ -72,20 +73,20 @@ def construction_frames(
     fill_ins = dict.fromkeys(result.fill_ins, ORANGE)
 
     def moralizing(title: str, graph: nx.Graph, **options: Any) -> Picture:
-        left, right = _panes()
+        figure, (left, right) = _panes()
         draw_graph(left, graph, positions, **options)
         right.set_axis_off()
         right.text(0.15, 0.5, _PLAN, size=15, va="center", linespacing=2.2)
-        return _finish(left, title)
+        return _finish(figure, title)
 
     def eliminating(count: int) -> Picture:
-        left, right = _panes()
+        figure, (left, right) = _panes()
         draw_eliminated(left, moral, positions, result.steps[:count])
         _ledger(right, result, count)
-        return _finish(left, f"2. Triangulate. {describe_step(result.steps[count - 1])}")
+        return _finish(figure, f"2. Triangulate. {describe_step(result.steps[count - 1])}")
 
     def joining(title: str, count: int, lit: Sequence[tuple[int, int]] = ()) -> Picture:
-        left, right = _panes()
+        figure, (left, right) = _panes()
         shared = {name: ORANGE for edge in lit for name in tree.separator(*edge)}
         shaded = [tree.cliques[i] for edge in lit for i in edge]
         draw_graph(left, moral, positions, extra_edges=fill_ins, colours=shared, cliques=shaded)
@@ -94,19 +95,15 @@ def construction_frames(
         draw_tree(
             right, tree.cliques, edges, places, lit_edges=dict.fromkeys(lit, ORANGE), notes=sizes
         )
-        return _finish(left, title)
+        return _finish(figure, title)
 
     married = ", ".join("–".join(link) for link in marriages) or "none to add"
+    marrying = f"1. Moralize. Link each child's parents: {married}"
     cost = f"{len(tree.cliques)} cliques, {tree.total_size:,} entries in all"
     shares = [", ".join(tree.separator(*edge)) or "nothing" for edge in tree.edges]
     return [
         partial(moralizing, "Start with the directed network", network.graph),
-        partial(
-            moralizing,
-            f"1. Moralize. Link each child's parents: {married}",
-            network.graph,
-            extra_edges=marriages,
-        ),
+        partial(moralizing, marrying, network.graph, extra_edges=marriages),
         partial(moralizing, "1. Moralize. Drop the arrowheads", moral, edge_colours=marriages),
         *(partial(eliminating, i + 1) for i in range(len(result.steps))),
         partial(joining, f"3. Keep the maximal cliques: {cost}", 0),
@@ -128,14 +125,12 @@ def construction(network: DPIN, positions: Positions, orders: Mapping[str, Order
     return stepper(draw, lambda order: len(films[order]), order=choice("order", list(orders)))
 
 
-def _panes() -> tuple[Axes, Axes]:
+def _panes() -> tuple[Figure, Any]:
     margins = {"left": 0.0, "right": 1.0, "bottom": 0.02, "top": 0.89, "wspace": 0.02}
-    return tuple(figures.new_figure(1, 2, size=(10, 4.4), margins=margins, width_ratios=[4, 5])[1])
+    return figures.new_figure(1, 2, size=(10, 4.4), margins=margins, width_ratios=[4, 5])
 
 
-def _finish(axes: Axes, title: str) -> Picture:
-    figure = axes.get_figure(root=True)
-    assert figure is not None
+def _finish(figure: Figure, title: str) -> Picture:
     figure.suptitle(literal(title), x=0.01, ha="left")
     return figures.picture(figure, f"A step in building the junction tree. {title}.")
 

@@ -73,15 +73,8 @@ def progress(title: str, right: Mapping[Sequence[str], Sequence[bool]]) -> Pictu
     figure, axes = new_figure(size=(9, 3.8))
     grid = np.array(list(right.values()))
     rows, columns = grid.shape
-    axes.pcolormesh(
-        np.arange(columns + 1) - 0.5,
-        np.arange(rows + 1) - 0.5,
-        grid,
-        cmap=ListedColormap([PALE, GREEN]),
-        vmin=0,
-        vmax=1,
-        edgecolors="white",
-    )
+    shades = ListedColormap([PALE, GREEN])
+    axes.pcolormesh(range(columns), range(rows), grid, cmap=shades, vmin=0, vmax=1, edgecolors="w")
     for row, column in np.argwhere(grid):
         axes.text(column, row, "✓", ha="center", va="center", color="white", weight="bold")
     axes.set_yticks(range(rows), [literal(name(clique)) for clique in right])

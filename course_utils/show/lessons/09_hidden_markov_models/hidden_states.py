@@ -63,10 +63,8 @@ def casino(model: hmm.HMM, dice: np.ndarray, rolls: np.ndarray, seen: int | None
     figure, axes = new_figure(size=(10, 4.2), margins=_TIMELINE)
     edges = np.arange(len(loaded) + 1) + 0.5
     axes.stairs(loaded, edges, fill=True, color=PALE, label="truly loaded")
-    for (name, belief), colour, width in zip(
-        beliefs.items(), (ORANGE, BLUE), (1.6, 3), strict=True
-    ):
-        axes.plot(np.arange(1, count + 1), belief, color=colour, linewidth=width, label=name)
+    for name, colour, width in ("filtering", ORANGE, 1.6), ("smoothing", BLUE, 3):
+        axes.plot(np.arange(1, count + 1), beliefs[name], color=colour, linewidth=width, label=name)
     sixes = np.flatnonzero(rolls[:seen] == 6) + 1
     axes.plot(sixes, np.full(len(sixes), 1.06), "|", color=INK, markersize=9, label="a six")
     right = [np.mean((belief > 0.5) == loaded[:count]) for belief in beliefs.values()]

@@ -40,7 +40,9 @@ def positions(tree: JunctionTree) -> dict[int, tuple[float, float]]:
             places[i] = (step, 0)
         else:
             (holder,) = tree.structure.graph[i]
-            crowded = step == steps[holder] and _twins(tree, holder)
+            outputs = [tree.cliques[j][-1] for j in tree.structure.graph[holder]]
+            leaves = sum(name.startswith("O") and name != "O1" for name in outputs)
+            crowded = step == steps[holder] and leaves > 1
             places[i] = (steps[holder] + 1, 0) if crowded else (steps[holder], 1)
     return places
 
@@ -52,14 +54,34 @@ def named_tree(tree: JunctionTree, title: str) -> Picture:
 
 def flow_picture(model: HMM, observations: Sequence[Any], sweep: str, step: int) -> Picture:
     """The tree and the trellis at flow number `step` of a sweep, counting from 1."""
-    return _picture(model, observations, sweep, compare(model, observations, sweep), step)
+    comparison = compare(model, observations, sweep)
+    if not 1 <= step <= len(comparison.matches):
+        raise InputError(f"This sweep has flows 1 to {len(comparison.matches)}, not {step}.")
+    passed = comparison.matches[:step]
+    now = passed[-1]
+    by_update = now.formulas[1] in _PLAIN
+    formula, held = now.formulas[by_update], "λ" if by_update else "b*"
+    columns = {
+        match.step: (match.flow.update if by_update else match.flow.separator_after).values
+        for match in passed
+        if match.on_chain == now.on_chain
+    }
+    figure = _figure(model, observations, sweep, comparison, passed, columns, (held, formula))
+
+    what = "update factor" if by_update else "separator"
+    title = f"{_STAGES[sweep]}, flow {step}: the {what} is {formula} at step {now.step}"
+    title += ", or 0" * (by_update and not now.live.all())
+    ours = _written(columns[now.step], ", ")
+    theirs = _written(comparison.trellis[formula][now.step - 1], ", ")
+    return titled(
+        figure, title, f"The tree has {ours}; the trellis has {theirs}.", x=0.01, y=0.99, ha="left"
+    )
 
 
 def flow_view(model: HMM, observations: Sequence[Any], sweep: str, step: int) -> Markup:
     """`flow_picture`, and under it both sides' numbers for that flow."""
-    comparison = compare(model, observations, sweep)
-    drawing = _picture(model, observations, sweep, comparison, step)
-    return stack(drawing, _match_tables(comparison.matches[step - 1]))
+    drawing = flow_picture(model, observations, sweep, step)
+    return stack(drawing, _match_tables(compare(model, observations, sweep).matches[step - 1]))
 
 
 def before(model: HMM, observations: Sequence[Any], sweep: str) -> Picture:
@@ -147,38 +169,6 @@ def _names(tree: JunctionTree) -> dict[Any, str]:
         if names[i][0] == names[j][0] == "C":
             names[i, j] = "S" + names[min(i, j)][1:]
     return names
-
-
-def _twins(tree: JunctionTree, holder: int) -> bool:
-    """Whether a chain clique holds two leaves, neither of them the first."""
-    outputs = [tree.cliques[i][-1] for i in tree.structure.graph[holder]]
-    return sum(name.startswith("O") and name != "O1" for name in outputs) > 1
-
-
-def _picture(
-    model: HMM, observations: Sequence[Any], sweep: str, comparison: Comparison, step: int
-) -> Picture:
-    if not 1 <= step <= len(comparison.matches):
-        raise InputError(f"This sweep has flows 1 to {len(comparison.matches)}, not {step}.")
-    passed = comparison.matches[:step]
-    now = passed[-1]
-    by_update = now.formulas[1] in _PLAIN
-    formula, held = now.formulas[by_update], "λ" if by_update else "b*"
-    columns = {
-        match.step: (match.flow.update if by_update else match.flow.separator_after).values
-        for match in passed
-        if match.on_chain == now.on_chain
-    }
-    figure = _figure(model, observations, sweep, comparison, passed, columns, (held, formula))
-
-    what = "update factor" if by_update else "separator"
-    title = f"{_STAGES[sweep]}, flow {step}: the {what} is {formula} at step {now.step}"
-    title += ", or 0" * (by_update and not now.live.all())
-    ours = _written(columns[now.step], ", ")
-    theirs = _written(comparison.trellis[formula][now.step - 1], ", ")
-    return titled(
-        figure, title, f"The tree has {ours}; the trellis has {theirs}.", x=0.01, y=0.99, ha="left"
-    )
 
 
 def _figure(

@@ -1,6 +1,6 @@
 """A sequence model's graph with time running left to right, and its triangulation."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import networkx as nx
 
@@ -24,7 +24,12 @@ def unrolled(
     marriages = nx.difference(moralize(network), network.graph.to_undirected()).edges
     added = dict.fromkeys(marriages, figures.BLUE) | dict.fromkeys(result.fill_ins, figures.ORANGE)
     shaded = [clique for clique in result.cliques if wanted and wanted <= set(clique)]
-    positions = _positions(network.variables, tau, model.hidden)
+    positions: dict[str, tuple[float, float]] = {}
+    for name in network.variables:
+        stream, step = name[0], int(name[1:]) - 1
+        # An output of two chains stands aside, so that the upper chain's arrow can reach it.
+        aside = 0.5 if stream == "O" and "B" in model.hidden else 0
+        positions[name] = (step * (tau if stream in "SV" else 1) + aside, 0.7 * _ROWS[stream])
     rows = len({y for _, y in positions.values()})
     largest = max(map(len, result.cliques))
     summary = (
@@ -41,15 +46,3 @@ def unrolled(
         extra_edges=added,
         cliques=shaded,
     )
-
-
-def _positions(
-    names: Iterable[str], tau: int, hidden: Mapping[str, int]
-) -> dict[str, tuple[float, float]]:
-    positions: dict[str, tuple[float, float]] = {}
-    for name in names:
-        stream, step = name[0], int(name[1:]) - 1
-        # An output of two chains stands aside, so that the upper chain's arrow can reach it.
-        aside = 0.5 if stream == "O" and "B" in hidden else 0
-        positions[name] = (step * (tau if stream in "SV" else 1) + aside, 0.7 * _ROWS[stream])
-    return positions

@@ -104,10 +104,8 @@ def codebook(model: GaussianHMM, points: np.ndarray, posterior: np.ndarray) -> P
 def climbs(title: str, histories: Sequence[np.ndarray], found: Sequence[bool]) -> Picture:
     """Each run's log-likelihood after every iteration, coloured by whether it `found` vowels."""
     figure, axes = figures.new_figure(size=(9, 4.2))
-    for wanted, colour, style, name in (
-        (True, BLUE, "-", "vowels"),
-        (False, ORANGE, "--", "no vowels"),
-    ):
+    kinds = [(True, BLUE, "-", "vowels"), (False, ORANGE, "--", "no vowels")]
+    for wanted, colour, style, name in kinds:
         runs = [run for run, success in zip(histories, found, strict=True) if success == wanted]
         for i, run in enumerate(runs):
             label = None if i else f"{name}: {len(runs)} runs"

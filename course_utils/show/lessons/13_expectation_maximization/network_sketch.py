@@ -25,7 +25,8 @@ _HEAD = (
 def sketch(network: DPIN, shaded: Collection[str]) -> Markup:
     """Parents above their children."""
     graph = graph_of(network)
-    widths = {name: 20 + _LETTER * _columns(name) for name in graph}
+    wide = {name: sum(east_asian_width(letter) in "WF" for letter in name) for name in graph}
+    widths = {name: 20 + _LETTER * (len(name) + wide[name]) for name in graph}
     pitch = max(widths.values()) + 24
     places = _in_layers(graph)
     points = np.array(list(places.values())) * [pitch, -_STOREY]
@@ -33,11 +34,12 @@ def sketch(network: DPIN, shaded: Collection[str]) -> Markup:
     centres = dict(zip(places, points, strict=True))
     shapes = [_arrow(centres[tail], centres[head], pitch) for tail, head in graph.edges]
     for name, (x, y) in centres.items():
+        text = "".join(filter(str.isprintable, name))  # XML has no way to hold a control character
         shapes.append(
             f'<rect x="{x - widths[name] / 2:.0f}" y="{y - _HEIGHT / 2:.0f}" '
             f'width="{widths[name]:.0f}" height="{_HEIGHT}" rx="{_HEIGHT / 2}" stroke="{INK}" '
             f'fill="{SHADED if name in shaded else "white"}"/>'
-            f'<text x="{x:.0f}" y="{y + 5:.0f}" fill="{INK}">{escape(_printable(name))}</text>'
+            f'<text x="{x:.0f}" y="{y + 5:.0f}" fill="{INK}">{escape(text)}</text>'
         )
     width, height = points.max(axis=0) + np.array([pitch * 0.75, _HEIGHT])
     svg = (
@@ -77,11 +79,3 @@ def _arrow(tail: np.ndarray, head: np.ndarray, pitch: float) -> str:
     path += f"{to_x + np.clip(x + bend - to_x, -8, 8):.0f} {to_y:.0f}"
     ink = f'fill="none" stroke="{INK}" stroke-width="1.4"'
     return f'<path d="{path}" {ink} marker-end="url(#head)"/>'
-
-
-def _columns(name: str) -> int:
-    return sum(2 if east_asian_width(character) in "WF" else 1 for character in name)
-
-
-def _printable(name: str) -> str:
-    return "".join(filter(str.isprintable, name))  # XML has no way to hold a control character

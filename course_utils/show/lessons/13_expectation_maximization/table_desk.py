@@ -117,7 +117,8 @@ class TableDesk(Desk):
         finally:
             self.bar.layout.visibility = "hidden"
         fit = replace(fit, model=_even_where_unseen(fit.model, data))
-        link = _download(fit.model)
+        text, content = "Download this network as BIF", format_bif(fit.model).encode()
+        link = Markup(download_link(text, "fitted.bif", content, "text/plain"), text)
         self.fit, self._still = fit, _report(fit, self._name, self.alpha.value, data.columns)
         return stack(self._still, link)
 
@@ -240,8 +241,3 @@ def _report(fit: Fit[DPIN], name: str, alpha: float, observed: Collection[str]) 
     if len(network.variables) <= _MOST_DRAWN:
         views.insert(0, sketch(network, observed))
     return stack(message(heading), beside(*(scrolling(view, 230) for view in views), last_share=2))
-
-
-def _download(network: DPIN) -> Markup:
-    text, content = "Download this network as BIF", format_bif(network).encode()
-    return Markup(download_link(text, "fitted.bif", content, "text/plain"), text)

@@ -13,17 +13,7 @@ from course_utils.music.chords import CHORDS, DEGREES
 from course_utils.music.harmonizing import Harmony
 from course_utils.music.settings import UNLABELLED, Setting
 from course_utils.show import figures, scores
-from course_utils.show.figures import (
-    BLUE,
-    GREY,
-    INK,
-    ORANGE,
-    PALE,
-    RED,
-    new_figure,
-    picture,
-    titled,
-)
+from course_utils.show.figures import BLUE, GREY, INK, ORANGE, PALE, RED
 from course_utils.show.plots import BESIDE, draw_rows, line_plot, stretches
 from course_utils.show.sound import sound
 from course_utils.show.views import Markup, Picture, stack
@@ -73,7 +63,7 @@ def staves(harmony: Harmony, pinned: Collection[int] = ()) -> Markup:
 def tables(transition: np.ndarray, emission: np.ndarray) -> Picture:
     """The two tables of the major keys' model."""
     names = list(CHORDS["major"])
-    figure, (left, right) = new_figure(1, 2, size=(10, 4.4))
+    figure, (left, right) = figures.new_figure(1, 2, size=(10, 4.4))
     for axes, table, columns in ((left, transition, names), (right, emission, DEGREES)):
         image = axes.imshow(table, vmin=0, vmax=0.7, aspect="auto")
         axes.set_xticks(range(len(columns)), columns, size=11)
@@ -83,7 +73,9 @@ def tables(transition: np.ndarray, emission: np.ndarray) -> Picture:
     figure.colorbar(image, label="probability")
     sequels = first_best(transition - np.diag(transition.diagonal()))
     moves = ", ".join(f"{name} to {names[j]}" for name, j in zip(names, sequels, strict=True))
-    return picture(figure, f"The transition and emission tables. The likeliest changes: {moves}.")
+    return figures.picture(
+        figure, f"The transition and emission tables. The likeliest changes: {moves}."
+    )
 
 
 def beliefs(
@@ -100,7 +92,7 @@ def beliefs(
     names, beats = list(CHORDS[mode]), np.arange(len(chords))
     top = 1 - (0.4 if title else 0.05) / height
     margins = {"left": 0.08, "right": 0.99, "top": top, "bottom": 0.55 / height}
-    figure, axes = new_figure(size=(10, height), margins=margins)
+    figure, axes = figures.new_figure(size=(10, height), margins=margins)
     axes.imshow(posterior.T, vmin=0, vmax=1, aspect="auto")
     path = [names.index(chord) for chord in chords]
     axes.plot(beats, path, "o-", color=ORANGE, markersize=5, linewidth=1.2)
@@ -110,12 +102,12 @@ def beliefs(
     axes.set(title=figures.literal(title), ylabel="chord")
     axes.set_xlabel(f"beat (shade: the posterior, from white for 0 to navy for 1; line: {line})")
     alt = f"A map of the posterior, and {line}: {' '.join(chords)}."
-    return picture(figure, f"{title}. {alt}" if title else alt)
+    return figures.picture(figure, f"{title}. {alt}" if title else alt)
 
 
 def paths(rows: Mapping[str, Sequence[str]], title: str) -> Picture:
     """Harmonies of one melody, as ribbons of chords."""
-    figure, axes = new_figure(size=(10, 1.2 + 0.42 * len(rows)))
+    figure, axes = figures.new_figure(size=(10, 1.2 + 0.42 * len(rows)))
     for height, chords in enumerate(rows.values()):
         for chord, beat, length in stretches(chords):
             fill = _FILLS.get(chord, PALE)
@@ -127,7 +119,7 @@ def paths(rows: Mapping[str, Sequence[str]], title: str) -> Picture:
     axes.set(title=figures.literal(title), xlabel="beat", ylim=(len(rows) - 0.5, -0.5))
     axes.margins(x=0)
     changes = ", ".join(f"{name} {len(stretches(chords)) - 1}" for name, chords in rows.items())
-    return picture(figure, f"{title}. Ribbons of chords. Changes of chord: {changes}.")
+    return figures.picture(figure, f"{title}. Ribbons of chords. Changes of chord: {changes}.")
 
 
 def validation(table: pd.DataFrame, title: str) -> Picture:
@@ -143,19 +135,21 @@ def validation(table: pd.DataFrame, title: str) -> Picture:
 
 def duel(baseline: np.ndarray, chain: np.ndarray) -> Picture:
     """The share of chords that each of two models gets right, with a dot for each chorale."""
-    figure, axes = new_figure(size=(6.5, 4.6))
+    figure, axes = figures.new_figure(size=(6.5, 4.6))
     axes.axline((50, 50), slope=1, color=GREY, linestyle="--", linewidth=1.2, label="a draw")
     axes.plot(100 * baseline, 100 * chain, "o", color=BLUE, alpha=0.7, label="a chorale")
     title = f"The HMM wins on {np.sum(chain > baseline)} of {len(chain)} chorales"
     axes.set(title=title, xlabel="chords right with no transitions (%)")
     axes.set_ylabel("chords right with the HMM (%)")
     axes.legend(loc="lower right")
-    return picture(figure, f"{title}, and loses on {np.sum(chain < baseline)}. A scatter plot.")
+    return figures.picture(
+        figure, f"{title}, and loses on {np.sum(chain < baseline)}. A scatter plot."
+    )
 
 
 def part_writing(table: pd.DataFrame, title: str) -> Picture:
     """Rows of `voicing.smoothness`, one for each way of writing the parts."""
-    figure, (left, right) = new_figure(1, 2, size=(10, 3.6), sharey=True)
+    figure, (left, right) = figures.new_figure(1, 2, size=(10, 3.6), sharey=True)
     leaps = table[["alto", "tenor", "bass"]].mean(axis=1)
     colours = [INK if name == "Bach" else BLUE for name in table.index]
     for axes, values in ((left, leaps), (right, table["parallels"])):
@@ -165,4 +159,4 @@ def part_writing(table: pd.DataFrame, title: str) -> Picture:
     right.set_xlabel("parallels in 100 moves")
     rows = zip(table.index, leaps, table["parallels"], strict=True)
     listed = "; ".join(f"{name} {leap:.1f} and {count:.1f}" for name, leap, count in rows)
-    return titled(figure, title, f"Bars of mean leap and of parallels: {listed}.")
+    return figures.titled(figure, title, f"Bars of mean leap and of parallels: {listed}.")
