@@ -4,13 +4,16 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from contextlib import suppress
 
 from course_utils.errors import InputError
 from course_utils.formats.bif.tokens import Tokens
 from course_utils.networks.factor import Factor
 
 VERSION = 1
+
+Originals = dict[str, tuple[str, dict[str, str]]]  # a variable's label and its states', by word
 
 _HEADING = "// chains-and-trees labels"
 _COMMENT = re.compile(rf"(?<![^\r\n])[ \t]*+{_HEADING} v([0-9]{{1,9}})([^\r\n]*)")
@@ -26,19 +29,10 @@ _STATE = re.compile(rf"[-+]?[0-9]+ | {_NAME.pattern}", re.VERBOSE)
 _SIGNS = str.maketrans({"<": "lt", ">": "gt", "=": "eq", "≤": "lteq", "≥": "gteq", "+": "plus"})
 
 
-def variable_words(names: Iterable[object]) -> list[str]:
-    """A word to write for each variable. They differ in more than case, which pgmpy ignores."""
-    return _words(names, "variable", _NAME, str.lower)
-
-
-def state_words(states: Iterable[object]) -> list[str]:
-    """A word to write for each state of one variable."""
-    return _words(states, "state", _STATE, str)
-
-
-def _words(
-    labels: Iterable[object], kind: str, safe: re.Pattern[str], key: Callable[[str], str]
-) -> list[str]:
+def words_for(labels: Iterable[object], kind: str) -> list[str]:
+    """A word to write for each "variable", or for each "state" of one."""
+    # Variables must differ in more than case, which pgmpy ignores.
+    safe, key = (_NAME, str.lower) if kind == "variable" else (_STATE, str)
     texts = list(map(str, labels))
     text, times = Counter(texts).most_common(1)[0]
     if times > 1:
@@ -73,44 +67,34 @@ def comment(word: str, name: object, words: list[str], states: Iterable[object])
     return [f"{_HEADING} v{VERSION} {json.dumps(entry)}"]
 
 
-class Originals:
-    """The labels that the comments of a file keep. A word that they leave out is its own label."""
+def read_comments(text: str, tokens: Tokens) -> Originals:
+    """The labels that the comments of a file keep."""
+    originals: Originals = {}
+    for line in _COMMENT.finditer(text) if _HEADING in text else ():
+        if int(line[1]) > VERSION:
+            raise tokens.error(
+                f"These labels are in version {line[1]} of their format, and this release "
+                f"reads version {VERSION}. Upgrade chains-and-trees.",
+                line.start(),
+            )
+        with suppress(ValueError, RecursionError):
+            match json.loads(line[2]):
+                case {"variable": str(word), "name": str(name), "states": dict(states)}:
+                    if all(isinstance(state, str) for state in states.values()):
+                        originals[word] = name, states
+                        continue
+        raise tokens.error(
+            "This comment should keep a variable's labels, but it is damaged. Write the "
+            "file again, or delete the line to use the names in the rest of the file.",
+            line.start(),
+        )
+    return originals
 
-    def __init__(self, text: str, tokens: Tokens) -> None:
-        self._names: dict[str, str] = {}
-        self._states: dict[str, dict[str, str]] = {}
-        for line in _COMMENT.finditer(text) if _HEADING in text else ():
-            if int(line[1]) > VERSION:
-                raise tokens.error(
-                    f"These labels are in version {line[1]} of their format, and this release "
-                    f"reads version {VERSION}. Upgrade chains-and-trees.",
-                    line.start(),
-                )
-            if not self._add(line[2]):
-                raise tokens.error(
-                    "This comment should keep a variable's labels, but it is damaged. Write the "
-                    "file again, or delete the line to use the names in the rest of the file.",
-                    line.start(),
-                )
 
-    def _add(self, text: str) -> bool:
-        try:
-            entry = json.loads(text)
-        except (ValueError, RecursionError):
-            return False
-        match entry:
-            case {"variable": str(word), "name": str(name), "states": dict(states)}:
-                self._names[word], self._states[word] = name, states
-                return all(isinstance(state, str) for state in states.values())
-        return False
-
-    def restore(self, tables: list[Factor]) -> list[Factor]:
-        """The tables, with each stand-in replaced by its label."""
-        return list(map(self._restore, tables)) if self._names else tables
-
-    def _restore(self, table: Factor) -> Factor:
-        states = {
-            self._names.get(word, word): [self._states.get(word, {}).get(s, s) for s in options]
-            for word, options in table.states.items()
-        }
-        return Factor(states, table.values)
+def restore(table: Factor, originals: Originals) -> Factor:
+    """The table with each stand-in replaced by its label. Any other word is its own label."""
+    states = {}
+    for word, options in table.states.items():
+        name, changed = originals.get(word, (word, {}))
+        states[name] = [changed.get(option, option) for option in options]
+    return Factor(states, table.values) if originals else table

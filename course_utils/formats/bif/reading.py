@@ -17,7 +17,7 @@ from course_utils._support import files
 from course_utils._support.arguments import check_name
 from course_utils._support.tables import sums_to_one
 from course_utils.errors import InputError
-from course_utils.formats.bif.labels import Originals
+from course_utils.formats.bif.labels import read_comments, restore
 from course_utils.formats.bif.tokens import BifError, Tokens, split, split_known, unquote
 from course_utils.networks.factor import Factor
 from course_utils.networks.network import DPIN
@@ -61,7 +61,7 @@ def parse_bif(content: str | bytes, name: str = "") -> DPIN:
     tokens = Tokens(text)
     if tokens.next not in (*_KEYWORDS, "property", ""):
         raise tokens.error(f"Expected 'network', found {tokens.next[:40]!r}. {_ONLY_BIF}")
-    originals = Originals(text, tokens)
+    originals = read_comments(text, tokens)
     states, declared, blocks = _read_statements(tokens)
 
     tables: dict[str, Factor] = {}
@@ -79,7 +79,7 @@ def parse_bif(content: str | bytes, name: str = "") -> DPIN:
         if variable not in tables:
             raise tokens.error(f"{variable!r} has no probability block.", declared[variable])
     try:
-        return DPIN(originals.restore([tables[variable] for variable in states]))
+        return DPIN([restore(tables[variable], originals) for variable in states])
     except InputError as error:  # such as a cycle, which belongs to no one line
         raise BifError(str(error)) from None
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from course_utils._support.files import save
 from course_utils.errors import InputError
-from course_utils.formats.bif.labels import comment, state_words, variable_words
+from course_utils.formats.bif.labels import comment, words_for
 from course_utils.networks.network import DPIN
 
 
@@ -25,8 +25,8 @@ def format_bif(network: DPIN) -> str:
     """The network as BIF text. Labels that are not strings are read back as strings."""
     if not isinstance(network, DPIN):
         raise InputError("BIF holds directed networks only.")
-    names = dict(zip(network.variables, variable_words(network.variables), strict=True))
-    states = {name: state_words(options) for name, options in network.states.items()}
+    names = dict(zip(network.variables, words_for(network.variables, "variable"), strict=True))
+    states = {name: words_for(options, "state") for name, options in network.states.items()}
     lines = ["network unknown {", "}"]
     for name, words in states.items():
         lines += comment(names[name], name, words, network.states[name])

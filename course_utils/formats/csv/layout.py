@@ -36,9 +36,8 @@ def find_separator(text: str) -> str:
     if not faults:
         return max(_SEPARATORS, key="".join(lines[:1]).count)
     least = tuple(map(min, zip(*faults.values(), strict=True)))
-    for mark, found in faults.items():
-        if found == least and list(faults.values()).count(least) == 1:
-            return mark
+    if len(best := [mark for mark in faults if faults[mark] == least]) == 1:
+        return best[0]
     raise InputError(
         f"The cells might be separated by {' or by '.join(map(repr, faults))}. Say which in a new "
         "first line, such as sep=; or sep=, alone."

@@ -15,7 +15,6 @@ MOST_BYTES, _MOST_COLUMNS = 10_000_000, 1000
 
 _EMPTY_FORMULA = "#N/A"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .xls files begin
-_TOO_SHORT = "The file needs a line of column names, and at least one line of data."
 _SAVE_AS = 'Save it as "CSV UTF-8".'
 _HINT = re.compile(r'\A"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)  # as Excel reads it
 
@@ -26,7 +25,9 @@ def parse_csv(content: bytes) -> pd.DataFrame:
     `attrs["skipped"]` has a sentence for a title above the names, and for units under them.
     """
     files.check_size("The file", len(content), MOST_BYTES)
-    text = _decode(content)
+    if content.startswith(_WORKBOOKS):
+        raise InputError(f"This is a workbook or an archive, not a CSV file. {_SAVE_AS}")
+    text = files.decode(content, "The file", _SAVE_AS)
     hint, text = _HINT.match(text), _HINT.sub("", text)
     separator = hint[1] if hint else find_separator(text)
     lines, skipped = _split(text, separator), []
@@ -35,7 +36,7 @@ def parse_csv(content: bytes) -> pd.DataFrame:
         skipped.append(f"{where} a title.")
     first, *numbers = list(lines)[len(title) :] or [0]
     if not numbers:
-        raise InputError(_TOO_SHORT)
+        raise InputError("The file needs a line of column names, and at least one line of data.")
     names, rows = lines[first], {number: lines[number] for number in numbers}
     _check_rows(names, first, rows)
     named = [i for i, name in enumerate(names) if name]
@@ -49,12 +50,6 @@ def parse_csv(content: bytes) -> pd.DataFrame:
     table = pd.DataFrame(list(rows.values()), list(rows), [names[i] for i in named])
     table.attrs["skipped"] = skipped
     return table
-
-
-def _decode(content: bytes) -> str:
-    if content.startswith(_WORKBOOKS):
-        raise InputError(f"This is a workbook or an archive, not a CSV file. {_SAVE_AS}")
-    return files.decode(content, "The file", _SAVE_AS)
 
 
 def _split(text: str, separator: str) -> Lines:

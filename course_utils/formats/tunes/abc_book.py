@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
 
 from course_utils.errors import InputError
 from course_utils.formats.tunes.abc_notation import FIELD, abc_parts, looks_like_music
@@ -59,21 +58,21 @@ def _parts(shared: Lines, lines: Lines, title: str) -> list[Part]:
     return [Part(_decoded(part.name), part.melody) for part in parts]
 
 
-def _blocks(text: str) -> Iterator[Lines]:
+def _blocks(text: str) -> list[Lines]:
     """Runs of lines between blank ones and before each X:, less comments and typeset text."""
-    lines: list[tuple[int, int, str]] = []
-    block, typeset_from = 0, 0
+    blocks: list[Lines] = [[]]
+    typeset_from = 0
     for number, raw in enumerate(map(str.strip, text.splitlines()), start=1):
         line = re.split(r"(?<!\\)%", re.sub("^%%", "I:", raw), maxsplit=1)[0].strip()
         if typeset := re.match(r"I:\s*(begin|end)(text|ps|svg|ml)\b", line):
             typeset_from = number if typeset[1] == "begin" else 0
         elif not typeset_from:
-            block += not raw or bool(line.startswith("X:") and FIELD.match(line))
-            lines += [(block, number, line)] if line else []
+            if not raw or (line.startswith("X:") and FIELD.match(line)):
+                blocks.append([])
+            blocks[-1] += [(number, line)] if line else []
     if typeset_from:
         raise InputError(f"Line {typeset_from}: This text never ends. Close it with %%endtext.")
-    for _, run in groupby(lines, key=lambda line: line[0]):
-        yield [(number, line) for _, number, line in run]
+    return list(filter(None, blocks))
 
 
 def _without_prose(lines: Lines) -> Iterator[tuple[int, str]]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from course_utils.errors import InputError
-from course_utils.formats.tunes.top_line import Lines, Note, Part, written_part
+from course_utils.formats.tunes.top_line import Lines, Note, Part, as_melody, score_line
 from course_utils.music.melody import bar_length, note_number
 
 _ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
@@ -148,7 +148,7 @@ class _Voice:
 
     def part(self, title: str) -> Part:
         bar_line = next(filter(None, self.bar_lines), Fraction(0))
-        return written_part(self.name, self.notes, bar_line, title, *self.opening)
+        return Part(self.name, as_melody(score_line(self.notes), bar_line, title, *self.opening))
 
 
 @dataclass

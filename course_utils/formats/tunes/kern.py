@@ -11,7 +11,7 @@ from functools import partial
 from itertools import groupby
 
 from course_utils.errors import InputError
-from course_utils.formats.tunes.top_line import Lines, Note, Part, Tune, written_part
+from course_utils.formats.tunes.top_line import Lines, Note, Part, Tune, as_melody, score_line
 from course_utils.music.melody import note_number
 
 
@@ -110,9 +110,9 @@ def _parts(table: Lines, title: str) -> list[Part]:
         except ValueError as error:
             raise InputError(f"Line {number}: {error}") from error
     return [
-        written_part(staff.name, staff.notes, first_bar_line, title, staff.metre, staff.sharps)
-        for staff in reversed(staves)
-        if staff.notes and not staff.drums
+        Part(s.name, as_melody(score_line(s.notes), first_bar_line, title, s.metre, s.sharps))
+        for s in reversed(staves)
+        if s.notes and not s.drums
     ]
 
 

@@ -73,8 +73,9 @@ def _melody(notes: list[Note], metres: Metres, keys: Keys, title: str) -> Melody
     if start < next_line < bar_length(full):
         bar_line, metre = next_line, full
     line = written_line([n._replace(start=n.start - bar_line, end=n.end - bar_line) for n in notes])
-    _, sharps = keys[in_force(keys, start)]
-    return as_melody(line, title, metre, _likely_sharps(line) if sharps is None else sharps)
+    _, signature = keys[in_force(keys, start)]
+    sharps = _likely_sharps(line) if signature is None else signature
+    return as_melody(line, Fraction(0), title, metre, sharps)
 
 
 def _notes_by_channel(track: list[Event]) -> dict[int, list[Note]]:

@@ -15,7 +15,7 @@ from music21 import clef, harmony, instrument, key, meter, spanner, stream
 from music21.musicxml.xmlToM21 import MusicXMLImporter
 
 from course_utils.errors import InputError
-from course_utils.formats.tunes.top_line import Note, Part, Tune, as_melody, merge_ties, top_line
+from course_utils.formats.tunes.top_line import Note, Part, Tune, as_melody, score_line
 from course_utils.music.melody import bar_length
 
 
@@ -69,7 +69,9 @@ def _parts(score: stream.Stream, title: str) -> list[Part]:
             names = [each.partName for each in instruments]
             names += [each.instrumentName for each in reversed(instruments)]
             name = " ".join(next(filter(None, names), getattr(staff, "partName", "") or "").split())
-            parts.append(Part(name, as_melody(top_line(merge_ties(notes)), title, metre, sharps)))
+            parts.append(
+                Part(name, as_melody(score_line(notes), Fraction(0), title, metre, sharps))
+            )
     return parts
 
 

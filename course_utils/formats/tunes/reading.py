@@ -68,9 +68,8 @@ def melody_from_stream(stream: Any, *, tune: Choice = 1, part: Choice | None = N
     """The top line of one part of a music21 stream, by the rules of `read_melody`."""
     from course_utils.formats.tunes.musicxml import stream_tunes
 
-    return _choose_melody(
-        [_guarded(each, "the stream") for each in stream_tunes(stream, "")], tune, part
-    )
+    tunes = [_guarded(each, "the stream") for each in stream_tunes(stream, "")]
+    return _choose_melody(tunes, tune, part)
 
 
 def read_tunes(path: str | PathLike[str]) -> list[Tune]:
@@ -128,11 +127,10 @@ def _check_size(size: int, kind: str) -> None:
 
 def _guarded(tune: Tune, source: str) -> Tune:
     @cache
+    @_explained(source)
     def read_parts() -> list[Part]:
-        with _explained(source):
-            parts = tune.read_parts()
-            if not parts:
-                raise InputError("It has no melody: only drums, rests or no notes at all.")
+        if not (parts := tune.read_parts()):
+            raise InputError("It has no melody: only drums, rests or no notes at all.")
         return parts
 
     return Tune(tune.title, read_parts)

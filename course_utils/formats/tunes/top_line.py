@@ -12,7 +12,7 @@ Lines = list[tuple[int, str]]  # of a text file, each with its number
 
 
 class Note(NamedTuple):
-    """Times are in quarter notes, and time 0 is a bar line. `tied` is to the note that follows."""
+    """Times are in quarter notes. `tied` is to the note that follows."""
 
     start: Fraction
     end: Fraction
@@ -39,8 +39,8 @@ class Tune(NamedTuple):
     read_parts: Callable[[], list[Part]]
 
 
-def merge_ties(notes: Iterable[Note]) -> list[Note]:
-    """Join each tied note to one of the same pitch that starts as it ends, if there is one."""
+def score_line(notes: Iterable[Note]) -> list[Note]:
+    """The top line, once each tied note is joined to one of its pitch that starts as it ends."""
     merged: list[Note] = []
     waiting: dict[tuple[Fraction, int], int] = {}
     for note in sorted(notes):
@@ -51,7 +51,7 @@ def merge_ties(notes: Iterable[Note]) -> list[Note]:
             merged[index] = merged[index]._replace(end=note.end)
         if note.tied:
             waiting[note.end, note.pitch] = index
-    return merged
+    return top_line(merged)
 
 
 def top_line(notes: Iterable[Note]) -> list[Note]:
@@ -66,18 +66,11 @@ def top_line(notes: Iterable[Note]) -> list[Note]:
     return line
 
 
-def written_part(
-    name: str, notes: list[Note], bar_line: Fraction, title: str, metre: str, sharps: int
-) -> Part:
-    """The top line of notes that are timed from the start, given when one bar line falls."""
-    shift = -bar_line % bar_length(metre)
-    line = top_line(merge_ties(notes))
-    line = [note._replace(start=note.start + shift, end=note.end + shift) for note in line]
-    return Part(name, as_melody(line, title, metre, sharps))
+def as_melody(line: list[Note], bar_line: Fraction, title: str, metre: str, sharps: int) -> Melody:
+    """Each note lasts until the next, less any whole bars of silence: bar lines stay in place.
 
-
-def as_melody(line: list[Note], title: str, metre: str, sharps: int) -> Melody:
-    """Each note lasts until the next, less any whole bars of silence: bar lines stay in place."""
+    `bar_line` is the time of any one of them.
+    """
     bar = bar_length(metre)
     lengths = [
         following.start - note.start - max(following.start - note.end, Fraction(0)) // bar * bar
@@ -87,5 +80,5 @@ def as_melody(line: list[Note], title: str, metre: str, sharps: int) -> Melody:
     durations = tuple(min(float(length), LONGEST_NOTE) for length in lengths)
     if abs(sharps) > 7:  # G sharp major, say, which is written as A flat
         sharps = (sharps + 6) % 12 - 6
-    pickup = float(-line[0].start % bar)
+    pickup = float((bar_line - line[0].start) % bar)
     return Melody(tuple(note.pitch for note in line), durations, title, metre, sharps, pickup)

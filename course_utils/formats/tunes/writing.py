@@ -15,16 +15,7 @@ from xml.etree import ElementTree
 
 from course_utils._support.files import save
 from course_utils.errors import InputError
-from course_utils.formats.tunes.midi_events import (
-    END_OF_TRACK,
-    KEY,
-    LYRIC,
-    METRE,
-    NOTE_OFF,
-    NOTE_ON,
-    TEMPO,
-    TRACK_NAME,
-)
+from course_utils.formats.tunes import midi_events as midi
 from course_utils.music.melody import Melody, bar_length, exact, note_number
 
 if TYPE_CHECKING:
@@ -107,9 +98,9 @@ def to_midi(
     first, labels = voices[0], labels or {}
     beats, beat = map(int, first.metre.split("/"))
     settings = {
-        METRE: bytes([beats, beat.bit_length() - 1, 24, 8]),
-        KEY: struct.pack("bb", int(first.sharps), mode == "minor"),
-        TEMPO: round(60e6 / tempo).to_bytes(3),
+        midi.METRE: bytes([beats, beat.bit_length() - 1, 24, 8]),
+        midi.KEY: struct.pack("bb", int(first.sharps), mode == "minor"),
+        midi.TEMPO: round(60e6 / tempo).to_bytes(3),
     }
     tracks = [[meta(kind, data) for kind, data in settings.items()]]
     # MIDI has no pickups, so silence fills the first bar.
@@ -117,16 +108,16 @@ def to_midi(
     for channel, voice in enumerate(voices):
         times = accumulate(map(exact, voice.durations), initial=lead_in)
         ticks = [round(time * _TICKS) for time in times]
-        events, now = [meta(TRACK_NAME, names[channel].encode())] if names else [], 0
+        events, now = [meta(midi.TRACK_NAME, names[channel].encode())] if names else [], 0
         for note, (start, end) in enumerate(pairwise(ticks)):
             pitch = voice.pitches[note]
-            events.append(delay(start - now) + bytes([NOTE_ON + channel, pitch, _VELOCITY]))
+            events.append(delay(start - now) + bytes([midi.NOTE_ON + channel, pitch, _VELOCITY]))
             if label := labels.get((channel, note)):
-                events.append(meta(LYRIC, label.translate(_IN_ASCII).encode()))
-            events.append(delay(end - start) + bytes([NOTE_OFF + channel, pitch, 0]))
+                events.append(meta(midi.LYRIC, label.translate(_IN_ASCII).encode()))
+            events.append(delay(end - start) + bytes([midi.NOTE_OFF + channel, pitch, 0]))
             now = end
         tracks.append(events)
-    chunks = [b"".join(events) + meta(END_OF_TRACK, b"") for events in tracks]
+    chunks = [b"".join(events) + meta(midi.END_OF_TRACK, b"") for events in tracks]
     header = struct.pack(">4sI3H", b"MThd", 6, 1, len(chunks), _TICKS)
     return header + b"".join(b"MTrk" + len(chunk).to_bytes(4) + chunk for chunk in chunks)
 
