@@ -1,11 +1,11 @@
 """Search for one reading's key: scout with many quick runs, then refine the best of them."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
+from course_utils._support.randomness import Rng
 from course_utils.cipher import search
 from course_utils.cipher.alphabet import LETTERS, SIZE, SPACE, decode
 from course_utils.cipher.cribs import UNSET, crib_keys
@@ -29,15 +29,12 @@ _FIXED = np.append(SPACE, np.arange(len(LETTERS)))  # how a key reads gaps and c
 Walk = tuple[np.ndarray, np.ndarray]  # the score and the key after each move
 
 
-@dataclass(frozen=True)
 class Walker:
     """One model of English, and the walks over keys that it scores."""
 
-    model: LanguageModel
-    spaces: bool
-    run: int
-    words: bool
-    rng: np.random.Generator
+    def __init__(self, model: LanguageModel, run: int, words: bool, rng: Rng, spaces: bool) -> None:
+        self.model, self.run, self.words, self.spaces = model, run, words, spaces
+        self.rng = np.random.default_rng(rng)
 
     def anneal(
         self,

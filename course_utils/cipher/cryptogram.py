@@ -104,7 +104,8 @@ def parse(
         if not (isinstance(letter, str) and letter.lower() in tuple(LETTERS)):
             raise InputError(f"{symbol!r} must stand for one letter from a to z, not {letter!r}.")
         # A whole known key may name letters that this message happens not to use.
-        spare = has_case and len(numbers) < len(LETTERS) and _is_letter(symbol)
+        is_letter = isinstance(symbol, str) and len(symbol) == 1 and symbol.isalpha()
+        spare = has_case and is_letter and len(numbers) < len(LETTERS)
         if symbol not in numbers and not spare:
             raise InputError(
                 f"{symbol!r} is not in the message, whose symbols are {list(numbers)}."
@@ -120,10 +121,6 @@ def parse(
     return Cryptogram(
         source, tuple(numbers), enciphered, layout, joints, pins, log_prior - log_keys, has_case
     )
-
-
-def _is_letter(symbol: Hashable) -> bool:
-    return isinstance(symbol, str) and len(symbol) == 1 and symbol.isalpha()
 
 
 def _codes(layout: str) -> tuple[int, ...]:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from functools import partial
 from itertools import islice
 from math import log
-from typing import Any, NamedTuple
+from typing import Any
 
 from course_utils.cipher.alphabet import (
     ACCENT,
@@ -48,24 +48,20 @@ _NAMES = (r"[^\W_]+", r"[^\s/|]+", r"[^\s/|.,]+")
 Reading = Callable[[], Cryptogram]  # raises InputError if the symbols or the pins do not fit
 
 
-class Readings(NamedTuple):
-    """The ways to read one message that fit its symbols and pins."""
-
-    possible: list[Cryptogram]
-    objection: InputError | None  # why a likely kind of reading is not among them
-
-
 def readings(
     text: str | Iterable[Hashable], known: Mapping[Any, str], is_word: Callable[[str], bool]
-) -> Readings:
-    """Every reading worth scoring. A sequence has one: each item but a blank is a symbol."""
+) -> tuple[list[Cryptogram], InputError | None]:
+    """Every reading that fits the symbols and pins, and why a likely kind is not among them.
+
+    A sequence has one reading: each item but a blank is a symbol.
+    """
     if isinstance(text, bytes) or not isinstance(text, Iterable):
         raise InputError(f"Give a string or a sequence of symbols, not {type(text).__name__}.")
     source = text if isinstance(text, str) else list(islice(text, _LONGEST_MESSAGE + 1))
     if len(source) > _LONGEST_MESSAGE:
         raise InputError(f"The message is past the limit of {_LONGEST_MESSAGE:,} characters.")
     if not isinstance(source, str):
-        return Readings([_listed(source, known)], None)
+        return [_listed(source, known)], None
 
     known = {str(symbol): letter for symbol, letter in known.items()}
     possible, errors, objection = [], [], None
@@ -80,7 +76,7 @@ def readings(
                 objection = objection or failures[0]
     if not possible:
         raise objection or errors[0]
-    return Readings(possible, objection)
+    return possible, objection
 
 
 def as_letters(text: str, known: Mapping[str, str]) -> Cryptogram:

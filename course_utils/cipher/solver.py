@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -63,11 +64,7 @@ def solve(
     """
     language = model or english()
     possible, objection = readings(text, known or {}, language.knows)
-    attack = _best_attack(
-        possible,
-        spaces,
-        lambda gaps: Walker(language, gaps, run, words, np.random.default_rng(rng)),
-    )
+    attack = _best_attack(possible, spaces, partial(Walker, language, run, words, rng))
     if objection and attack.score < _NONSENSE * attack.cryptogram.length:
         raise objection
     only_signs = isinstance(text, str) and not known and not any(map(str.isalpha, text))
@@ -101,11 +98,9 @@ def score(
     words: bool = True,
 ) -> float:
     """How English a text looks to `solve` with the same options, on the scale of a log chance."""
-    language, unused = model or english(), np.random.default_rng(0)
     as_it_stands = as_letters(text, {c: c for c in LETTERS})
-    return _best_attack(
-        [as_it_stands], spaces, lambda gaps: Walker(language, gaps, run, words, unused)
-    ).score
+    walker = partial(Walker, model or english(), run, words, 0)
+    return _best_attack([as_it_stands], spaces, walker).score
 
 
 def _best_attack(

@@ -13,8 +13,6 @@ from course_utils.errors import InputError
 from course_utils.formats.tunes.reading import read_tunes
 from course_utils.music.melody import Melody, exact
 
-_VOICES = ("soprano", "alto", "tenor", "bass")
-
 
 @dataclass(frozen=True, repr=False)
 class Chorale:
@@ -62,7 +60,7 @@ def read_chorale(name: str) -> Chorale:
         raise InputError(f"There is no chorale {name!r}. Try 'bwv347', or see chorale_names().")
     (tune,) = read_tunes(bach_folder() / f"{name}.mxl")
     voices = tuple(part.melody for part in tune.read_parts())
-    if len(voices) != len(_VOICES):
+    if len(voices) != 4:
         raise InputError(f"{name} has {len(voices)} parts. Choose a chorale with four.")
     if len({(voice.pickup, sum(map(exact, voice.durations))) for voice in voices}) > 1:
         raise InputError(f"The voices of {name} do not start and end together. Choose another.")

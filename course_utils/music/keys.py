@@ -5,7 +5,6 @@ A key is a number: 0 to 11 for C major to B major, and 12 to 23 for C minor to B
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -56,8 +55,8 @@ def analyst_keys(name: str) -> tuple[int, ...]:
     path = bach_folder() / "choraleAnalyses" / f"riemenschneider{ANALYSED[name]:03d}.rntxt"
     analysis = romanTextToStreamScore(path.read_text(encoding="utf-8"))
     chords = analysis.flatten().getElementsByClass("RomanNumeral").stream()
-    beats = range(len(read_chorale(name).beats))
-    return tuple(_number(chords.getElementAtOrBefore(beat).key) for beat in beats)
+    keys = (chords.getElementAtOrBefore(beat).key for beat in range(len(read_chorale(name).beats)))
+    return tuple(int(key.tonic.pitchClass) + 12 * (key.mode == "minor") for key in keys)
 
 
 def windowed_keys(chorale: Chorale, reach: int = 4) -> np.ndarray:
@@ -76,7 +75,3 @@ def windowed_keys(chorale: Chorale, reach: int = 4) -> np.ndarray:
 
 def _in_every_key(major: Sequence[float], minor: Sequence[float]) -> np.ndarray:
     return np.array([np.roll(mode, tonic) for mode in (major, minor) for tonic in range(12)])
-
-
-def _number(key: Any) -> int:
-    return int(key.tonic.pitchClass) + 12 * (key.mode == "minor")

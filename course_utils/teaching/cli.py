@@ -53,13 +53,8 @@ def _deliver(path: Path, content: bytes) -> None:
 
 def launch(folder: Path) -> int:
     """Open the first lesson in JupyterLab, and return its exit status when it stops."""
-    command = [
-        sys.executable,
-        "-m",
-        "jupyterlab",
-        "--ServerApp.root_dir=.",
-        paths.lessons()[0].name,
-    ]
+    first = paths.lessons()[0].name
+    command = [sys.executable, "-m", "jupyterlab", "--ServerApp.root_dir=.", first]
     lab = subprocess.Popen(command, cwd=folder)
     # Ctrl-C is for JupyterLab, which asks before it shuts down.
     signal.signal(signal.SIGINT, signal.SIG_IGN)

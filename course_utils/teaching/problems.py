@@ -83,17 +83,17 @@ def _metropolis_step(rng: np.random.Generator) -> Problem:
             seed,
         )
 
-    trace = run(rng.choice([-1, 1], 3).tolist(), int(rng.integers(2**32)))
-    # The printed draws have two decimals, and must settle each step as the real ones did.
-    while np.abs(trace.draws - trace.chances).min() < 0.01:
+    while True:  # until the draws, printed to two decimals, settle each step as the real ones did
         trace = run(rng.choice([-1, 1], 3).tolist(), int(rng.integers(2**32)))
+        if np.abs(trace.draws - trace.chances).min() >= 0.01:
+            break
     before = [start, *trace.states]
     turns = [
         "next" if (b - a) % 5 == 1 else "previous"
         for a, b in zip(before, trace.proposals, strict=False)
     ]
     leaving = sum(run([turn], 0).chances[0] for turn in (-1, 1)) / 2
-    names = "ABCDE"
+    names, draws = "ABCDE", [f"{u:.2f}" for u in trace.draws]
     return Problem(
         "Metropolis steps",
         4,
@@ -102,9 +102,7 @@ def _metropolis_step(rng: np.random.Generator) -> Problem:
             "weights. A fair coin proposes the next island or the previous one, and the move is "
             f"made if a uniform draw is below the acceptance probability. Start on {names[start]}.",
             pd.DataFrame([weights], ["weight"], list(names)),
-            pd.DataFrame(
-                [turns, [f"{u:.2f}" for u in trace.draws]], ["proposal", "draw"], _steps(3)
-            ),
+            pd.DataFrame([turns, draws], ["proposal", "draw"], ["step 1", "step 2", "step 3"]),
         ],
         [
             ("Find the acceptance probability at each step.", _list(trace.chances)),
@@ -239,10 +237,6 @@ def _row(length: int, rng: np.random.Generator) -> np.ndarray:
     """Probabilities in whole tenths, none of them 0."""
     cuts = np.sort(rng.choice(np.arange(1, 10), length - 1, replace=False))
     return np.diff([0, *cuts, 10]) / 10
-
-
-def _steps(count: int) -> list[str]:
-    return [f"step {i + 1}" for i in range(count)]
 
 
 def _list(numbers: Iterable[float]) -> str:
