@@ -33,7 +33,7 @@ def test_holds_no_dead_widget(path):
         data = output.get("data", {})
         assert WIDGET_VIEW not in data
         if "Run this cell to use its controls" in data.get("text/plain", ""):
-            assert "image/png" in data or "<img" in data["text/html"]
+            assert re.search(r"(?s)Run All Cells.*<(img|table)", data["text/html"])
 
 
 def test_every_figure_has_alt_text(path):
