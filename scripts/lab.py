@@ -70,10 +70,15 @@ class Lab:
     @contextmanager
     def saving(self) -> Iterator[None]:
         """Wait until what is done inside has saved the notebook."""
-        with self.page.expect_response(
-            lambda reply: reply.request.method == "PUT" and "/api/contents/" in reply.url
-        ):
-            yield
+        # The whole command must end, since JupyterLab ignores a save while one is under way.
+        self.page.evaluate("""() => {
+            window.saved = false;
+            jupyterapp.commands.commandExecuted.connect((_, { id, result }) => {
+                if (id === "docmanager:save") result.then(() => { window.saved = true; });
+            });
+        }""")
+        yield
+        self.page.wait_for_function("window.saved")
 
     def upload(self, button: Locator, name: str, content: bytes) -> None:
         """Press an Upload button, and choose a file."""

@@ -41,8 +41,8 @@ OTHERS = [
 def kit(lab):
     cells = [new_code_cell(source.strip()) for source in (CONTROLS, DESK, *OTHERS)]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(new_notebook(cells=cells, metadata=kernel), lab.server.folder / "99_kit.ipynb")
-    lab.open("99")
+    nbformat.write(new_notebook(cells=cells, metadata=kernel), lab.server.folder / "97_kit.ipynb")
+    lab.open("97")
     lab.run_all()
     return lab
 
@@ -84,7 +84,7 @@ def test_keys_go_to_the_control_and_saving_works_from_each(kit):
     assert cells_of(kit) == before
 
     outputs = [
-        c.outputs[0].data for c in nbformat.read(kit.server.folder / "99_kit.ipynb", 4).cells[:3]
+        c.outputs[0].data for c in nbformat.read(kit.server.folder / "97_kit.ipynb", 4).cells[:3]
     ]
     assert [WIDGET_VIEW in data for data in outputs] == [False, False, True]  # the last is theirs
 

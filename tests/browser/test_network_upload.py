@@ -15,14 +15,15 @@ def test_a_reader_brings_networks_of_their_own(lab, tmp_path):
     variable, state, _ = cell.locator("select").all()
 
     def observe(name, key):
+        """Down chooses yes, and End no. Letters would run together."""
         variable.select_option(label=name)
         expect(state).to_have_value("(not observed)")
         expect(cell).not_to_contain_text("Working…")
         state.press(key)
 
-    observe("tub", "y")
+    observe("tub", "ArrowDown")
     expect(cell).to_contain_text("tub = yes")
-    observe("either", "n")
+    observe("either", "End")
     expect(refusal).to_contain_text("impossible")
     expect(state).to_have_value("(not observed)")
     cell.screenshot(path=tmp_path / "refused.png")
@@ -36,7 +37,7 @@ def test_a_reader_brings_networks_of_their_own(lab, tmp_path):
     lab.upload(upload, "house.bif", b"// a long preamble\n" * 650_000 + house)  # 12 MB
     expect(cell).to_contain_text("house.bif: 5 variables")
     for neighbour in ("john", "mary"):
-        observe(neighbour, "y")
+        observe(neighbour, "ArrowDown")
         expect(cell).to_contain_text(f"{neighbour} = yes")
     expect(cell).to_contain_text("no: 0.716, yes: 0.284")
 

@@ -14,6 +14,12 @@ from scripts.pagination import ROOM
 pytestmark = pytest.mark.browser
 
 SCREENS = [(1280, 720), (1280, 1024), (1440, 900), (1920, 1080), (2560, 1440), (1366, 768)]
+# JupyterLab lays its panels out again some frames after the window changes.
+FILLS_THE_SCREEN = """([width, height]) => {
+    const box = jupyterapp.shell.currentWidget.node.getBoundingClientRect();
+    const near = (edge, screen) => 0.9 * screen < edge && edge <= screen + 1;
+    return innerWidth === width && near(box.right, width) && near(box.bottom, height);
+}"""
 IMPORTS = """
 from course_utils.show.arrow_editor import open_editor
 from course_utils.show.controls import explore, slider
@@ -82,7 +88,7 @@ def test_slides_scale_to_each_screen_and_overflow_is_noticed(lab):
         assert full.height > ROOM
         for width, height in SCREENS:
             lab.page.set_viewport_size({"width": width, "height": height})
-            lab.page.wait_for_function("jupyterapp.shell.node.offsetWidth === innerWidth")
+            lab.page.wait_for_function(FILLS_THE_SCREEN, arg=[width, height])
             assert deck.show(lab, 0) == full
             box = lab.page.locator(".jp-Deck .jp-WindowedPanel-viewport").bounding_box()
             assert box["width"] > 0.88 * width
