@@ -39,6 +39,8 @@ def aligned(what: str, table: Any, axes: Axes) -> np.ndarray:
 
     A table with fewer axes has the last ones. Its shape is for the caller to check.
     """
+    if type(table) is np.ndarray:  # the usual case, which must be quick
+        return numbers(what, table)
     values, found = _arranged(what, table, list(axes))
     for axis in range(-min(len(found), len(axes)), 0):
         name = list(axes)[axis]
@@ -78,6 +80,8 @@ def states_from(what: str, found: Sequence[Labels]) -> Labels:
 
 def labels_on(what: str, table: Any, names: Sequence[str]) -> list[Labels]:
     """The labels that `table` has for each named axis. Labels that count from 0 are sorted."""
+    if type(table) is np.ndarray:
+        return [None] * len(names)
     labels: list[Labels] = [None] * len(names)
     for index in _arranged(what, table, names)[1]:
         if index is None or _is_numbering(index):

@@ -1,8 +1,8 @@
 """Lesson 09's forward, backward and Viterbi passes, compiled.
 
 They trust their `Chain`, which `Trellis` has checked. Results have a row for each of N steps and
-a column for each of K states. Forward and backward fill theirs in place, as NumPy finds room for
-a large array much faster than compiled code does.
+a column for each of K states. The passes fill them in place, as NumPy finds room for a large array
+much faster than compiled code does.
 """
 
 from typing import NamedTuple
@@ -92,36 +92,36 @@ def backward(
 
 
 @njit(cache=True, fastmath={"nnan", "nsz"})  # with no NaN, several maxima can be taken at once
-def viterbi(logs: Chain) -> Array:
+def viterbi(logs: Chain, delta: Array) -> None:
     """log delta: the forward pass with max for sum, on the logarithms of one sequence's chain."""
     start, A, fits, rows, _ = logs
     N, K = len(rows), len(start)
     into = A.T.copy()
-    delta = np.empty((N, K))
     for j in range(K):
         delta[0, j] = start[j] + fits[rows[0], j]
     for t in range(1, N):
+        row = rows[t]
         for j in range(K):
             best = -np.inf
             for i in range(K):
                 best = max(best, delta[t - 1, i] + into[j, i])
-            delta[t, j] = best + fits[rows[t], j]
-    return delta
+            delta[t, j] = best + fits[row, j]
 
 
 @njit(cache=True, fastmath={"nnan", "nsz"})
 def trace_back(logs: Chain, delta: Array, tie: float) -> Array:
     """The best last state, then the best way into each state in turn.
 
-    A state wins only by more than `tie`, and more than the rounding error of a large score.
+    The first state wins of those within `tie` of the best, or within its rounding error.
     """
     N, K = len(delta), len(logs.start)
-    into, path = logs.A.T.copy(), np.empty(N, np.int64)
+    into, path, scores = logs.A.T.copy(), np.empty(N, np.int64), np.empty(K)
     for t in range(N - 1, -1, -1):
-        winner, to_beat = 0, -np.inf
+        best, winner = -np.inf, 0
         for i in range(K):
-            score = delta[t, i] + (into[path[t + 1], i] if t < N - 1 else 0.0)
-            if score > to_beat:
-                winner, to_beat = i, score + tie + 1e-14 * abs(score)
+            scores[i] = delta[t, i] + (into[path[t + 1], i] if t < N - 1 else 0.0)
+            best = max(best, scores[i])
+        while scores[winner] < best - tie - 1e-14 * abs(best):
+            winner += 1
         path[t] = winner
     return path

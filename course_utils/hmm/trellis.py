@@ -115,7 +115,8 @@ class Trellis:
         """
         self._check_single()
         logs = self._logs._replace(start=_sized(log(self.start)))
-        log_delta = recursions.viterbi(logs)
+        log_delta = np.empty(self.shape)
+        recursions.viterbi(logs, log_delta)
         path = recursions.trace_back(logs, log_delta, TIE)
         log_recursions.restore_shifts(log_delta, self._shift, self.rows)
         if log_delta[-1].max() == -np.inf:
