@@ -61,10 +61,7 @@ def main() -> None:
         ]
 
     print_machine()
-    rows = [
-        ["budget", *map(str, BUDGETS.values())],
-        *([path.stem, *cells(path)] for path in lessons),
-    ]
+    rows = [[path.stem, *cells(path)] for path in lessons]
     print_table(["lesson", *BUDGETS], rows)
 
 
